@@ -2,6 +2,7 @@
 
 mod column;
 mod declared;
+mod facts;
 mod feed;
 mod file;
 mod filled;
@@ -20,6 +21,7 @@ use anyhow::{Result, ensure};
 
 pub use column::{Change, Column, Compare, Overwrite};
 pub use declared::{Declared, Limit};
+pub use facts::{FactTable, FactTime};
 pub use feed::{Deletes, Feed, Late, Nulls, OnDelete, Operation};
 pub use file::{Edit, ModelFile, json_schema};
 pub use filled::{Fill, FilledColumn, OtherColumns};
@@ -50,6 +52,8 @@ pub struct Model {
     /// Set if each source row is an event.
     pub feed: Option<Feed>,
     pub rules: Rules,
+    /// If there are any, the dimension has a surrogate key.
+    pub facts: Vec<FactTable>,
     /// Hand-written loads that replace the generated one.
     pub overrides: BTreeMap<DialectName, PathBuf>,
     /// By column, why a team accepts that a change loses its history.

@@ -66,10 +66,11 @@ impl Adjustments {
         Ok(self.apply(&ModelFile::from_text(path, file.text())?, &[])?.snapshots)
     }
 
-    /// The other side of a diff. It has the proposal's snapshots and load time, and so it knows the new
-    /// name of a renamed column too.
+    /// The other side of a diff. It has the proposal's snapshots, facts and load time, and so it knows the
+    /// new name of a renamed column too.
     pub fn base_model(&self, file: &ModelFile, proposed: &Model) -> Result<Model> {
-        let mut base = Model { snapshots: proposed.snapshots.clone(), ..self.apply(file, &[])? };
+        let (snapshots, facts) = (proposed.snapshots.clone(), proposed.facts.clone());
+        let mut base = Model { snapshots, facts, ..self.apply(file, &[])? };
         // An error would also refuse the change that moves such an override inside.
         base.overrides.retain(|_, path| !Boundary::around(file.path()).excludes(path));
         for (column, former) in proposed.columns.iter().zip(former_positions(proposed, &base)) {

@@ -13,8 +13,8 @@ pub fn ensure_not_an_input<'a>(
     model: &Model,
     others: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let snapshots =
-        [&model.snapshots.source, &model.snapshots.target].into_iter().flatten().map(|file| &file.path);
+    let files = [&model.snapshots.source, &model.snapshots.target].into_iter();
+    let snapshots = files.chain(model.facts.iter().map(|facts| &facts.file)).flatten().map(|file| &file.path);
     let history = Dated::list(&model.snapshots.history).unwrap_or_default().into_iter().map(|file| file.path);
     let named =
         snapshots.chain(model.overrides.values()).cloned().chain(others.into_iter().map(Path::to_owned));

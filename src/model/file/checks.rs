@@ -38,9 +38,10 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
     timeline(model, mistakes);
     unknown_member(model, mistakes);
     super::feed::check(model, mistakes);
+    super::facts::check(model, mistakes);
 }
 
-fn check_name(place: &[impl ToString], name: &str, mistakes: &mut Mistakes) {
+pub(super) fn check_name(place: &[impl ToString], name: &str, mistakes: &mut Mistakes) {
     if name.contains(char::is_control) {
         mistakes.add(place, "a name cannot hold a line break or a control character", "");
     } else if name.is_empty() {

@@ -7,6 +7,7 @@ mod checks;
 mod columns;
 mod deserializer;
 mod edit;
+mod facts;
 mod feed;
 mod form;
 mod housekeeping;

@@ -36,14 +36,15 @@ impl Resolver<'_> {
         let losses = spec.accept_loss.unwrap_or_default().into_iter();
         let trimmed = |text: Option<String>| text.unwrap_or_default().trim().to_owned();
         Model {
-            table: self.table("table", spec.table, format!("dim_{name}")),
-            stage: self.table("stage", spec.stage, format!("stg_{name}")),
+            table: self.table(&["table"], spec.table, format!("dim_{name}")),
+            stage: self.table(&["stage"], spec.stage, format!("stg_{name}")),
             dialect: self.dialect,
             quote_names: spec.quote_names == Some(true),
             snapshots: self.snapshots(spec.snapshots.unwrap_or_default()),
             timeline: self.timeline(spec.timeline.unwrap_or_default(), &columns, &housekeeping),
             feed: self.feed(spec.feed, rules.late.unwrap_or_default(), &columns),
             rules: self.rules(rules, &columns),
+            facts: self.facts(spec.facts.unwrap_or_default(), &housekeeping),
             overrides: self.overrides(spec.overrides.unwrap_or_default()),
             accept_loss: losses.map(|(column, reason)| (trimmed(Some(column)), trimmed(reason))).collect(),
             name,
@@ -53,8 +54,8 @@ impl Resolver<'_> {
         }
     }
 
-    fn table(&mut self, key: &str, written: Option<String>, default: String) -> TableName {
-        let parsed = written.and_then(|name| self.mistakes.check(&[key], name.parse()));
+    pub(super) fn table(&mut self, place: &[&str], written: Option<String>, default: String) -> TableName {
+        let parsed = written.and_then(|name| self.mistakes.check(place, name.parse()));
         parsed.unwrap_or(TableName(vec![default]))
     }
 
@@ -91,8 +92,8 @@ impl Resolver<'_> {
 
     fn snapshots(&mut self, spec: SnapshotsSpec) -> Snapshots {
         Snapshots {
-            source: spec.source.map(|file| self.snapshot("source", file)),
-            target: spec.target.map(|file| self.snapshot("target", file)),
+            source: spec.source.map(|file| self.snapshot(&["snapshots", "source"], file)),
+            target: spec.target.map(|file| self.snapshot(&["snapshots", "target"], file)),
             load_time: self.moment(&["snapshots", "load_time"], spec.load_time),
             history: spec
                 .history
@@ -103,12 +104,12 @@ impl Resolver<'_> {
         }
     }
 
-    fn snapshot(&mut self, side: &str, spec: SnapshotSpec) -> SnapshotFile {
+    pub(super) fn snapshot(&mut self, place: &[&str], spec: SnapshotSpec) -> SnapshotFile {
         let spec = match spec {
             SnapshotSpec::Text(path) => FileSpec { path, ..FileSpec::default() },
             SnapshotSpec::Map(spec) => spec,
         };
-        let place = |key| ["snapshots", side, key];
+        let place = |key| [place, &[key]].concat();
         let options = FileOptions {
             delimiter: spec
                 .delimiter

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use super::facts::FactSpec;
 use crate::model::{
     Change, Clock, Compare, DialectName, End, EndGap, Grain, HousekeepingColumn, Late, Missing, Nulls,
     OnDelete, OtherColumns, Overwrite, SurrogateKeys,
@@ -41,6 +42,8 @@ pub struct ModelSpec {
     pub timeline: Option<TimelineSpec>,
     pub feed: Option<FeedSpec>,
     pub rules: Option<RulesSpec>,
+    /// The fact tables that point at this dimension.
+    pub facts: Option<Vec<FactSpec>>,
     /// For each dialect, a SQL file that replaces the generated load.
     #[serde(rename = "override")]
     #[schemars(with = "Option<BTreeMap<DialectName, String>>")]

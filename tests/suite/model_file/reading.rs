@@ -100,6 +100,20 @@ fn a_rename_and_the_loss_of_a_removed_column_are_read() {
 }
 
 #[test]
+fn a_fact_table_needs_only_a_name() {
+    let model = model_with(
+        "facts:
+  - name: sales
+  - {name: visits, table: fact.Visits, path: v.csv, key: Who, time: {name: Day, type: int}, measures: Pages}",
+    );
+    let [sales, visits] = &model.facts[..] else { panic!("two are listed") };
+    assert_eq!(format!("{} {}", sales.table, sales.key), "fact_sales customer_sk");
+    assert_eq!(visits.file.as_ref().unwrap().path, Path::new("models/v.csv"));
+    assert_eq!(visits.time.as_ref().unwrap().stored_as, Some(ValueType::Integer));
+    assert_eq!(visits.measures, ["Pages"]);
+}
+
+#[test]
 fn anchors_and_merges_are_followed() {
     let model = model_with("  - &amount {name: a, type: money, change: type2}\n  - {<<: *amount, name: b}");
     let merged = &model.columns[3];

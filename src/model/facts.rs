@@ -1,0 +1,32 @@
+//! The `facts` block of a model: the tables that point at the dimension's versions.
+
+use super::{Declared, SnapshotFile, TableName};
+use crate::value::ValueType;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FactTable {
+    pub name: String,
+    pub table: TableName,
+    /// An extract of the table.
+    pub file: Option<SnapshotFile>,
+    /// The column that holds the surrogate key.
+    pub key: String,
+    pub time: Option<FactTime>,
+    pub measures: Vec<String>,
+}
+
+/// The column that says when a fact happened.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FactTime {
+    pub name: String,
+    /// A date, a timestamp, or an integer that reads `YYYYMMDD`. `None` is either of the first two.
+    pub stored_as: Option<ValueType>,
+    pub declared: Declared,
+}
+
+impl FactTime {
+    /// Whether a time of midnight is a date, and so stands for its whole day.
+    pub fn may_be_a_date(&self) -> bool {
+        self.stored_as != Some(ValueType::Timestamp)
+    }
+}
