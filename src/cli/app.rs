@@ -42,7 +42,7 @@ pub fn run(Arguments { path, what_if, base: BaseArgument { base } }: Arguments) 
         notice = Some(
             questions.chain(["T corrects the key, the mapping and the housekeeping.".to_owned()]).collect(),
         );
-        Start::File(draft.to_file(&free_path(&draft.name))?)
+        Start::File(draft.to_file(&free_path(&draft.name))?.in_its_folder()?)
     } else {
         Start::File(ModelFile::open(path)?)
     };

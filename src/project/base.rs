@@ -28,7 +28,7 @@ impl Base {
         let file = match self {
             Self::File(path) => ModelFile::open(path).map(Some),
             Self::Git(revision) => at_revision(model_path, revision)?
-                .map(|text| ModelFile::from_text(model_path, text))
+                .map(|text| ModelFile::earlier(model_path, text, &|path| settings_at(path, revision)))
                 .transpose(),
         };
         file.and_then(|file| file.map(|file| file.model(&[]).map(|_| file)).transpose())
@@ -68,6 +68,12 @@ impl Base {
 
 fn at_revision(path: &Path, revision: &str) -> Result<Option<String>> {
     Committed::find(path, revision)?.map(|file| decode(&file.bytes()?, path)).transpose()
+}
+
+/// A model can be a link into a repository from a folder that is in none.
+fn settings_at(path: &Path, revision: &str) -> Result<Option<String>> {
+    let is_in_repository = ModelFile::shared_places(path).any(|it| it.with_file_name(".git").exists());
+    if is_in_repository || path.exists() { at_revision(path, revision) } else { Ok(None) }
 }
 
 impl FromStr for Base {

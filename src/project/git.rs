@@ -5,6 +5,8 @@ use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
+const MOST_LINKS: usize = 8;
+
 pub struct Committed {
     /// The nearest folder above the file that exists now.
     folder: PathBuf,
@@ -14,18 +16,30 @@ pub struct Committed {
 }
 
 impl Committed {
-    /// `None` if the revision has no such file. A link is followed, unless it has replaced a file.
+    /// `None` if the revision has no such file. A link leads where it did then or, if it is new, where it does now.
     pub fn find(path: &Path, revision: &str) -> Result<Option<Self>> {
         let named = std::path::absolute(path)?;
-        if path.is_symlink()
-            && let Ok(Some(replaced)) = Self::at(&named, revision)
-        {
-            return Ok(Some(replaced));
+        match Self::at(&named, revision, MOST_LINKS) {
+            Ok(None) | Err(_) if path.is_symlink() => {
+                Self::at(&path.canonicalize().unwrap_or(named), revision, MOST_LINKS)
+            }
+            found => found,
         }
-        Self::at(&path.canonicalize().unwrap_or(named), revision)
     }
 
-    fn at(path: &Path, revision: &str) -> Result<Option<Self>> {
+    fn at(path: &Path, revision: &str, links_left: usize) -> Result<Option<Self>> {
+        let file = Self::named(path, revision)?;
+        // An entry starts with its mode.
+        match file.output_of(&["ls-tree", &file.commit, "--", &file.name])?.get(..3) {
+            Some(b"100") => Ok(Some(file)),
+            Some(b"120") if links_left > 0 => {
+                Self::at(&path.with_file_name(text(&file.bytes()?)), revision, links_left - 1)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn named(path: &Path, revision: &str) -> Result<Self> {
         let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).context("it is in no folder")?;
         let repository = git(folder, &["rev-parse", "--git-dir"])?;
         ensure!(
@@ -41,9 +55,7 @@ impl Committed {
             "git has no revision {revision}; a shallow clone may need `git fetch`, and then origin/{revision}"
         );
         let name = path.strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
-        let file = Self { folder: folder.to_owned(), name, commit: text(&commit.stdout) };
-        // The mode of a regular file starts so.
-        Ok(file.output_of(&["ls-tree", &file.commit, "--", &file.name])?.starts_with(b"100").then_some(file))
+        Ok(Self { folder: folder.to_owned(), name, commit: text(&commit.stdout) })
     }
 
     /// As a checkout would write them.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::model::ModelFile;
+
 /// The `.yaml` and `.yml` files in a folder and below it, in order.
 pub fn models_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_shown = |entry: &walkdir::DirEntry| {
@@ -15,8 +17,12 @@ pub fn models_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let is_yaml = path
             .extension()
             .is_some_and(|ending| ["yaml", "yml"].iter().any(|yaml| ending.eq_ignore_ascii_case(yaml)));
-        models.extend((is_yaml && path.is_file()).then_some(path));
+        models.extend((is_yaml && path.is_file() && !ModelFile::is_shared_settings(&path)).then_some(path));
     }
-    ensure!(!models.is_empty(), "{} has no .yaml file; `scdtui init SOURCE` drafts one", folder.display());
+    ensure!(
+        !models.is_empty(),
+        "{} has no model, which is a .yaml file; `scdtui init SOURCE` drafts one",
+        folder.display()
+    );
     Ok(models)
 }

@@ -218,11 +218,17 @@ impl Document {
         self.file.is_draft() || self.unsaved_changes() > 0
     }
 
-    /// The model's file and the base's.
+    /// The model's file and the base's, and where their shared settings are or may appear.
     pub fn model_paths(&self) -> Vec<PathBuf> {
         let base =
             self.base().and_then(|base| if let Base::File(path) = base { Some(path.clone()) } else { None });
-        [self.path().to_owned()].into_iter().chain(base).collect()
+        let models = [self.path().to_owned()].into_iter().chain(base).collect_vec();
+        models
+            .iter()
+            .flat_map(|model| ModelFile::shared_places(model))
+            .chain(models.clone())
+            .unique()
+            .collect()
     }
 }
 

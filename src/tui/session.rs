@@ -142,10 +142,9 @@ impl Session {
     /// A broken file leaves the last good model on screen, with every unsaved step.
     pub(super) fn reload_model(&mut self) {
         let document = &mut self.app.workspace.document;
-        let (old_text, old_source) =
-            (document.file.text().to_owned(), document.model().snapshots.source.clone());
+        let (old_file, old_source) = (document.file.clone(), document.model().snapshots.source.clone());
         self.app.workspace.disk_problem = reload(document).err().map(|error| format!("{error:#}"));
-        if document.file.text() != old_text {
+        if !document.file.reads_as(&old_file) {
             let has_other_source = document.model().snapshots.source != old_source;
             self.app.tell("The model has changed on disk, and is reloaded.");
             if has_other_source {
@@ -234,8 +233,11 @@ fn baseline(base: Option<&Base>, model: &Path) -> Result<Option<Baseline>> {
 }
 
 fn reload(document: &mut Document) -> Result<()> {
-    let file =
-        if document.file.is_draft() { document.file.clone() } else { ModelFile::open(document.path())? };
+    let file = if document.file.is_draft() {
+        document.file.clone().in_its_folder()?
+    } else {
+        ModelFile::open(document.path())?
+    };
     let baseline = baseline(document.base(), document.path())?;
     document
         .rebase(file, baseline)

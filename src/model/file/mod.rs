@@ -15,6 +15,7 @@ mod mistake;
 mod ordering;
 mod recast;
 mod resolve;
+mod shared;
 mod spec;
 mod text;
 mod tree;
@@ -31,6 +32,7 @@ pub use edit::Edit;
 use mistake::Mistakes;
 pub use recast::Part;
 use resolve::Resolver;
+use shared::Shared;
 pub use spec::json_schema;
 use tree::Node;
 pub use type_name::parse_type;
@@ -45,7 +47,9 @@ const BOM: char = '\u{feff}';
 pub struct ModelFile {
     path: PathBuf,
     text: String,
+    /// With the shared settings in it.
     tree: Node,
+    shared: Shared,
     /// How the text is stored at `path`; `None` for a draft.
     stored_as: Option<&'static Encoding>,
 }
@@ -55,17 +59,22 @@ impl ModelFile {
         let path = path.as_ref();
         let (text, encoding) =
             read(path).with_context(|| format!("cannot read the model {}", path.display()))?;
-        Ok(Self { stored_as: Some(encoding), ..Self::from_text(path, text)? })
+        Ok(Self { stored_as: Some(encoding), ..Self::sharing(path, text, Shared::around(path)?)? })
     }
 
-    /// A model that is not at `path`, such as a draft or an older revision. Its relative paths start there.
+    /// A model that is not at `path`, such as a draft. Its relative paths start there, and it shares no settings.
     pub fn from_text(path: impl AsRef<Path>, text: impl Into<String>) -> Result<Self> {
-        let (path, text) = (path.as_ref().to_owned(), text.into());
+        Self::sharing(path.as_ref(), text.into(), Shared::default())
+    }
+
+    fn sharing(path: &Path, text: String, shared: Shared) -> Result<Self> {
+        let path = path.to_owned();
         ensure!(text.len() <= MAX_BYTES, "{}: {}", path.display(), too_large());
         let yaml = text.trim_start_matches(BOM);
-        let tree = Node::parse(yaml).map_err(|error| mistake::syntax_error(&path, yaml, &error))?;
+        let own = Node::parse(yaml).map_err(|error| mistake::syntax_error(&path, yaml, &error))?;
+        let tree = shared.beneath(&own);
         build(&tree, &path, |mistakes| mistakes.in_file(&path, yaml))?;
-        Ok(Self { path, text, tree, stored_as: None })
+        Ok(Self { path, text, tree, shared, stored_as: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -94,9 +103,10 @@ impl ModelFile {
         }
         let wanted = build(&tree, &self.path, Mistakes::in_brief)?;
         let yaml = self.text.trim_start_matches(BOM);
+        let assignments = self.shared.own_assignments(&Node::parse(yaml)?, &tree, assignments);
         // An anchor would carry a change to its aliases, so only a text that reads back right will do.
         let reads_back = |text: &String| {
-            Self::from_text(&self.path, text)
+            Self::sharing(&self.path, text.clone(), self.shared.clone())
                 .and_then(|file| file.model(&[]))
                 .is_ok_and(|model| model == wanted)
         };
@@ -123,7 +133,7 @@ impl ModelFile {
             }
             Ok(file.write_all(&encode(&text, encoding))?)
         })?;
-        Ok(Self { stored_as: Some(encoding), ..Self::from_text(&self.path, text)? })
+        Ok(Self { stored_as: Some(encoding), ..Self::sharing(&self.path, text, self.shared.clone())? })
     }
 }
 

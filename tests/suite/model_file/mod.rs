@@ -3,6 +3,7 @@
 mod edits;
 mod mistakes;
 mod reading;
+mod shared;
 
 use scdtui::model::{Model, ModelFile};
 
