@@ -50,7 +50,7 @@ fn set_up() {
 }
 
 fn read(path: &Path, wanted: &[Field], options: FileOptions) -> Result<Table, String> {
-    let file = SnapshotFile { path: path.into(), options };
+    let file = SnapshotFile::new(path, options);
     snapshot::read(&file, wanted, &Progress::default()).map_err(|error| format!("{error:#}"))
 }
 

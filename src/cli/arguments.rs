@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use strum::VariantArray;
 
-use crate::model::{DialectName, Edit, Model, ModelFile};
+use crate::model::{DialectName, Edit, Extent, Model, ModelFile};
 use crate::project::{Adjustments, Base, ensure_not_an_input, open_for_review};
 use crate::report::Format;
 use crate::sql::{Form, Request};
@@ -43,6 +43,9 @@ pub struct WhatIf {
     /// The dimension as it is now, in place of the model's target
     #[arg(long, value_name = "FILE")]
     pub target: Option<PathBuf>,
+    /// Read the stage and the dimension in this warehouse, whose address is in SCDTUI_CONNECTION_<NAME>
+    #[arg(long, value_name = "NAME")]
+    pub connection: Option<String>,
     /// The time of the load, as in 2026-03-01 or "2026-03-01 02:00:00"
     #[arg(long, value_name = "TIME", value_parser = parse_moment)]
     pub load_time: Option<Moment>,
@@ -90,6 +93,8 @@ impl WhatIf {
         Adjustments {
             source,
             target,
+            connection: self.connection.clone(),
+            extent: Extent::Whole,
             load_time: self.load_time,
             max_missing,
             parameters: self.parameters.clone(),

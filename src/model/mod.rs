@@ -8,6 +8,7 @@ mod file;
 mod filled;
 mod housekeeping;
 mod layout;
+mod live;
 mod settings;
 mod snapshots;
 mod timeline;
@@ -27,6 +28,7 @@ pub use file::{Edit, ModelFile, json_schema};
 pub use filled::{Fill, FilledColumn, OtherColumns};
 pub use housekeeping::{FlagValues, Housekeeping, HousekeepingColumn};
 pub use layout::{Role, StageColumn, TableColumn};
+pub use live::{Connection, ConnectionName, Extent, LiveTable, SampleSize, Share};
 pub use settings::{DialectName, MaxMissing, Missing, Rules, SurrogateKeys, UnknownMember};
 pub use snapshots::{FileOptions, SnapshotFile, Snapshots};
 pub use timeline::{Clock, End, EndGap, Grain, Timeline};
@@ -42,6 +44,8 @@ pub struct Model {
     pub dialect: DialectName,
     /// Whether names are quoted even where that fixes their case.
     pub quote_names: bool,
+    /// The warehouse in which `stage` and `table` are read, in place of the snapshots' files.
+    pub connection: Option<ConnectionName>,
     pub snapshots: Snapshots,
     /// At least one is a key.
     pub columns: Vec<Column>,
@@ -68,6 +72,11 @@ impl Model {
     /// The position of a column, whatever the case of its name.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| crate::words::same_name(&column.name, name))
+    }
+
+    /// One of its tables, to be read in the warehouse.
+    pub fn live_table(&self, connection: Connection, name: &TableName) -> LiveTable {
+        LiveTable { connection, name: name.clone(), quote_names: self.quote_names }
     }
 
     /// Whether expired rows can hold values of `column` that its member no longer has.

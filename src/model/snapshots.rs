@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::{Connection, Extent, LiveTable};
 use crate::value::Moment;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,12 +14,41 @@ pub struct Snapshots {
     pub load_time: Option<Moment>,
     /// Dated source snapshots to replay: files, `FILE@TIME`, or folders of dated files.
     pub history: Vec<PathBuf>,
+    /// No model file sets it.
+    pub extent: Extent,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SnapshotFile {
+    /// For a table behind a named connection, the table's name.
     pub path: PathBuf,
     pub options: FileOptions,
+    /// Set if a database engine reads the rows.
+    pub live: Option<LiveTable>,
+}
+
+impl SnapshotFile {
+    pub fn new(path: impl Into<PathBuf>, options: FileOptions) -> Self {
+        Self { path: path.into(), options, live: None }
+    }
+
+    pub fn of_table(table: LiveTable) -> Self {
+        let path = match &table.connection {
+            Connection::Named(_) => table.name.to_string().into(),
+            Connection::File(path) => path.clone(),
+        };
+        Self { path, options: FileOptions::default(), live: Some(table) }
+    }
+
+    /// Whether `path` leads to a file, and does not only name a table.
+    pub fn is_on_disk(&self) -> bool {
+        self.live.as_ref().is_none_or(|live| matches!(live.connection, Connection::File(_)))
+    }
+
+    pub fn is_duckdb(&self) -> bool {
+        let ending = self.path.extension().unwrap_or_default();
+        self.is_on_disk() && ["duckdb", "ddb"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    }
 }
 
 /// What a model says about a file, where the file cannot say it itself.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::boundary::Boundary;
 use crate::migration::former_positions;
-use crate::model::{Edit, Fill, Model, ModelFile, SnapshotFile, Snapshots};
+use crate::model::{Connection, Edit, Extent, Fill, Model, ModelFile, SnapshotFile, Snapshots, TableName};
 use crate::value::{Moment, canonical};
 use crate::words::same_name;
 
@@ -15,6 +15,9 @@ use crate::words::same_name;
 pub struct Adjustments {
     pub source: Option<PathBuf>,
     pub target: Option<PathBuf>,
+    /// As it was typed.
+    pub connection: Option<String>,
+    pub extent: Extent,
     pub load_time: Option<Moment>,
     pub max_missing: Option<String>,
     /// Names and values, as they were typed.
@@ -44,13 +47,16 @@ impl Adjustments {
             .clone()
             .map(|value| Edit::Setting { path: "rules.max_missing".to_owned(), value });
         let mut model = file.model(&limit.into_iter().chain(edits.iter().cloned()).collect::<Vec<_>>())?;
-        let snapshots = &mut model.snapshots;
-        for (file, path) in [(&mut snapshots.source, &self.source), (&mut snapshots.target, &self.target)] {
-            if let Some(path) = path {
-                *file = Some(SnapshotFile { path: path.clone(), ..file.take().unwrap_or_default() });
-            }
+        if let Some(name) = &self.connection {
+            model.connection = Some(name.parse()?);
         }
-        snapshots.load_time = self.load_time.or(snapshots.load_time);
+        model.snapshots = Snapshots {
+            source: snapshot(&model, &model.stage, &model.snapshots.source, &self.source)?,
+            target: snapshot(&model, &model.table, &model.snapshots.target, &self.target)?,
+            load_time: self.load_time.or(model.snapshots.load_time),
+            history: std::mem::take(&mut model.snapshots.history),
+            extent: self.extent,
+        };
         for column in &mut model.filled {
             let Fill::Parameter(name, value) = &mut column.fill else { continue };
             if let Some((_, given)) = self.parameters.iter().rfind(|(given, _)| same_name(given, name)) {
@@ -82,4 +88,24 @@ impl Adjustments {
         }
         Ok(base)
     }
+}
+
+/// A file on the command line comes first, then the connection's table, and then the model's own file.
+fn snapshot(
+    model: &Model,
+    table: &TableName,
+    own: &Option<SnapshotFile>,
+    given: &Option<PathBuf>,
+) -> Result<Option<SnapshotFile>> {
+    let mut file = match (given, &model.connection, own) {
+        (Some(path), ..) => SnapshotFile::new(path, own.clone().unwrap_or_default().options),
+        (None, Some(name), _) => SnapshotFile::of_table(model.live_table(Connection::Named(name.clone()), table)),
+        (None, None, Some(own)) => own.clone(),
+        (None, None, None) => return Ok(None),
+    };
+    if file.is_duckdb() {
+        let chosen = file.options.table.as_deref().map(str::parse).transpose()?;
+        file.live = Some(model.live_table(Connection::File(file.path.clone()), chosen.as_ref().unwrap_or(table)));
+    }
+    Ok(Some(file))
 }

@@ -26,8 +26,8 @@ impl Diffs {
         let (proposed, base, withheld) =
             (proposal.snapshots(), proposal.base_snapshots()?, proposal.withheld()?);
         let quotable = |file: &Option<_>| file.clone().filter(|file| !withheld.covers(file));
-        let copy =
-            proposal.base().zip(base.target.as_ref()).map(|(base, target)| base.earlier_copy(&target.path));
+        let stored = base.target.as_ref().filter(|target| target.is_on_disk());
+        let copy = proposal.base().zip(stored).map(|(base, target)| base.earlier_copy(&target.path));
         let copy = copy.transpose()?.flatten();
         let is_repointed = copy.is_some() || (base.target.is_some() && base.target != proposed.target);
         let snapshots = Snapshots {

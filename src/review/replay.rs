@@ -88,7 +88,7 @@ impl Replay {
         let mut replay = Self { model, loads: Vec::new(), table, evidence: Vec::new() };
         for file in files {
             let model = &replay.model;
-            let source = SnapshotFile { path: file.path.clone(), options: options.clone() };
+            let source = SnapshotFile::new(&file.path, options.clone());
             let source = Arc::new(snapshot::read(&source, &source_fields(model), progress)?);
             let inputs =
                 Inputs { source: Some(source), target: Arc::clone(&replay.table), load_time: file.time };

@@ -40,6 +40,7 @@ impl Resolver<'_> {
             stage: self.table(&["stage"], spec.stage, format!("stg_{name}")),
             dialect: self.dialect,
             quote_names: spec.quote_names == Some(true),
+            connection: spec.connection.and_then(|name| self.mistakes.check(&["connection"], name.parse())),
             snapshots: self.snapshots(spec.snapshots.unwrap_or_default()),
             timeline: self.timeline(spec.timeline.unwrap_or_default(), &columns, &housekeeping),
             feed: self.feed(spec.feed, rules.late.unwrap_or_default(), &columns),
@@ -101,6 +102,7 @@ impl Resolver<'_> {
                 .flat_map(Texts::into_vec)
                 .map(|path| self.path(&path))
                 .collect(),
+            ..Snapshots::default()
         }
     }
 
@@ -126,7 +128,7 @@ impl Resolver<'_> {
             sheet: spec.sheet,
             table: spec.table,
         };
-        SnapshotFile { path: self.path(&spec.path), options }
+        SnapshotFile::new(self.path(&spec.path), options)
     }
 
     fn rules(&mut self, spec: RulesSpec, columns: &[Column]) -> Rules {

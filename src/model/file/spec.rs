@@ -35,6 +35,8 @@ pub struct ModelSpec {
     pub dialect: Option<DialectName>,
     /// Whether names keep their case on PostgreSQL and Snowflake, as in a table that was created with quoted ones.
     pub quote_names: Option<bool>,
+    /// The name of a connection, such as dw. The preview then reads `stage` and `table` in that warehouse.
+    pub connection: Option<String>,
     pub snapshots: Option<SnapshotsSpec>,
     /// The columns that come from the source, and those with a fill. At least one is a key.
     pub columns: Vec<ColumnSpec>,
@@ -95,7 +97,7 @@ pub struct FileSpec {
     pub decimal_mark: Option<DecimalMark>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
-    /// The table of a SQLite file.
+    /// The table of a SQLite or DuckDB file.
     pub table: Option<String>,
 }
 

@@ -55,11 +55,10 @@ impl Chain {
         let source = format!("source{load}.csv");
         self.project.write(&source, &scenario.source(load));
         let adjustments = Adjustments {
-            parameters: Vec::new(),
             source: Some(self.project.path(&source)),
             target: self.has_target.then(|| self.project.path("target.csv")),
             load_time: Some(scenario.load_time(load)),
-            max_missing: None,
+            ..Adjustments::default()
         };
         Previewer::default()
             .plan(&adjustments.model(&self.file, &[]).unwrap(), &[], &Progress::default())

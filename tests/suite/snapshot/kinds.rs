@@ -116,7 +116,7 @@ fn a_sheet_s_time_keeps_its_milliseconds() {
 #[test]
 fn column_names_are_read_again_only_when_the_file_has_changed() {
     let folder = tempfile::tempdir().unwrap();
-    let file = SnapshotFile { path: folder.path().join("a.csv"), options: FileOptions::default() };
+    let file = SnapshotFile::new(folder.path().join("a.csv"), FileOptions::default());
     let names_of = |header: &str, seconds| {
         std::fs::write(&file.path, header).unwrap();
         let modified = std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds);

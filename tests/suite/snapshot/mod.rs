@@ -39,7 +39,7 @@ fn customer() -> Vec<Field> {
 const CUSTOMERS: [&str; 3] = ["NA|Zoë|1234.50|2020-01-31", "007|5\" disk|∅|∅", "K3|Cy|2.25|2020-03-04"];
 
 fn read(path: &Path, wanted: &[Field], options: FileOptions) -> Result<Table> {
-    snapshot::read(&SnapshotFile { path: path.to_owned(), options }, wanted, &Progress::default())
+    snapshot::read(&SnapshotFile::new(path, options), wanted, &Progress::default())
 }
 
 fn read_bytes(name: &str, bytes: impl AsRef<[u8]>, wanted: &[Field], options: FileOptions) -> Result<Table> {

@@ -50,7 +50,7 @@ fn a_view_cannot_stall_in_one_match() {
 #[test]
 fn a_view_stops_when_it_is_cancelled() {
     let (_project, path) = view("SELECT i FROM n WHERE i < 0");
-    let (file, progress) = (SnapshotFile { path, options: FileOptions::default() }, Progress::default());
+    let (file, progress) = (SnapshotFile::new(path, FileOptions::default()), Progress::default());
     let start = Instant::now();
     std::thread::scope(|scope| {
         let reading = scope.spawn(|| snapshot::read(&file, &[], &progress));

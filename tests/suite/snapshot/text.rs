@@ -151,7 +151,7 @@ fn a_large_file_keeps_its_rows_and_lines() {
 #[test]
 fn progress_is_reported_and_obeyed() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/core-nulls/source.csv");
-    let (file, progress) = (SnapshotFile { path, options: FileOptions::default() }, Progress::default());
+    let (file, progress) = (SnapshotFile::new(path, FileOptions::default()), Progress::default());
     snapshot::read(&file, &[], &progress).unwrap();
     assert_eq!(progress.fraction(), 1.0);
     progress.cancel();
