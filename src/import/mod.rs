@@ -5,7 +5,6 @@
 
 mod data;
 mod ddl;
-mod declared;
 mod draft;
 mod foreign;
 mod input;

@@ -2,6 +2,7 @@
 
 mod column;
 mod declared;
+mod declared_table;
 mod facts;
 mod feed;
 mod file;
@@ -22,6 +23,7 @@ use anyhow::{Result, ensure};
 
 pub use column::{Change, Column, Compare, Overwrite};
 pub use declared::{Declared, Limit};
+pub use declared_table::{DeclaredColumn, DeclaredTable, Filler};
 pub use facts::{FactTable, FactTime};
 pub use feed::{Deletes, Feed, Late, Nulls, OnDelete, Operation};
 pub use file::{Edit, ModelFile, json_schema};

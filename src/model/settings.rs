@@ -143,3 +143,19 @@ pub enum DialectName {
     Databricks,
     BigQuery,
 }
+
+impl DialectName {
+    /// What the warehouse makes of a name without quotes.
+    pub fn folded(self, name: &str) -> String {
+        match self {
+            Self::Postgres => name.to_ascii_lowercase(),
+            Self::Snowflake => name.to_ascii_uppercase(),
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Whether a name keeps its case only under `quote_names`. One with other signs is always quoted.
+    pub fn would_fold(self, name: &str) -> bool {
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && self.folded(name) != name
+    }
+}

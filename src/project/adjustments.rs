@@ -99,13 +99,16 @@ fn snapshot(
 ) -> Result<Option<SnapshotFile>> {
     let mut file = match (given, &model.connection, own) {
         (Some(path), ..) => SnapshotFile::new(path, own.clone().unwrap_or_default().options),
-        (None, Some(name), _) => SnapshotFile::of_table(model.live_table(Connection::Named(name.clone()), table)),
+        (None, Some(name), _) => {
+            SnapshotFile::of_table(model.live_table(Connection::Named(name.clone()), table))
+        }
         (None, None, Some(own)) => own.clone(),
         (None, None, None) => return Ok(None),
     };
     if file.is_duckdb() {
         let chosen = file.options.table.as_deref().map(str::parse).transpose()?;
-        file.live = Some(model.live_table(Connection::File(file.path.clone()), chosen.as_ref().unwrap_or(table)));
+        file.live =
+            Some(model.live_table(Connection::File(file.path.clone()), chosen.as_ref().unwrap_or(table)));
     }
     Ok(Some(file))
 }

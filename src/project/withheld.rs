@@ -54,7 +54,11 @@ impl Withheld {
 }
 
 fn paths(snapshots: &Snapshots) -> impl Iterator<Item = &PathBuf> {
-    [&snapshots.source, &snapshots.target].into_iter().flatten().filter(|it| it.is_on_disk()).map(|it| &it.path)
+    [&snapshots.source, &snapshots.target]
+        .into_iter()
+        .flatten()
+        .filter(|it| it.is_on_disk())
+        .map(|it| &it.path)
 }
 
 /// Opens a model for a review. Its mistakes are quoted, unless it is a link to a file outside.

@@ -7,10 +7,9 @@ use rayon::prelude::*;
 
 use super::explanation::Explanation;
 use super::profile::{Profile, Shape, truth};
-use crate::import::declared::Filler;
 use crate::import::draft::{Draft, DraftHousekeeping};
 use crate::import::names::{expired_word, opposite};
-use crate::model::{FlagValues, Grain, HousekeepingColumn, Missing, SurrogateKeys, UnknownMember};
+use crate::model::{Filler, FlagValues, Grain, HousekeepingColumn, Missing, SurrogateKeys, UnknownMember};
 use crate::value::ValueType;
 
 impl Explanation<'_> {

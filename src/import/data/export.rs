@@ -6,10 +6,9 @@ use rayon::prelude::*;
 
 use super::header;
 use super::profile::Profile;
-use crate::import::declared::DeclaredTable;
 use crate::import::input::Input;
 use crate::import::names::suggests;
-use crate::model::{FileOptions, HousekeepingColumn};
+use crate::model::{DeclaredTable, FileOptions, HousekeepingColumn};
 use crate::progress::Progress;
 use crate::snapshot::guess_types;
 use crate::table::{Field, NameIndex, Table};

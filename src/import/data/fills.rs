@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::columns::stored_as;
 use super::explanation::Explanation;
 use super::profile::Shape;
-use crate::import::declared::Filler;
 use crate::import::draft::{Draft, DraftColumn, Supply};
 use crate::import::names;
+use crate::model::Filler;
 use crate::model::HousekeepingColumn::{InsertedAt, UpdatedAt, ValidFrom};
 
 const CARRY: Supply = Supply::Fill("carry");

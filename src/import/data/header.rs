@@ -3,8 +3,8 @@
 use anyhow::{Result, bail, ensure};
 
 use crate::import::ddl::Ddl;
-use crate::import::declared::DeclaredTable;
 use crate::import::input::Input;
+use crate::model::DeclaredTable;
 use crate::progress::Progress;
 use crate::snapshot::Guess;
 use crate::table::Table;

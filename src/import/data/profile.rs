@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use crate::import::declared::DeclaredColumn;
-use crate::model::FileOptions;
+use crate::model::{DeclaredColumn, FileOptions};
 use crate::snapshot::Guess;
 use crate::table::Column;
 use crate::value::{DateFormat, Misfit, Moment, Parser, ValueType, canonical};

@@ -5,8 +5,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::tokens::{Depth, after, is_among, name, spelled};
-use crate::import::declared::{DeclaredColumn, Filler};
-use crate::model::{DialectName, parse_type};
+use crate::model::{DeclaredColumn, DialectName, Filler};
 
 /// The words that end a type or a default.
 const OPTIONS: &str = "not null default constraint primary unique check references foreign collate identity \
@@ -19,44 +18,20 @@ pub fn column(definition: &[Token], dialect: DialectName, ignores_case: bool) ->
     let (type_tokens, options) = split_at_option(rest);
     let written = spelled(&without_descriptions(type_tokens));
     let lower = written.to_lowercase();
-    let is_row_version =
-        matches!(dialect, DialectName::SqlServer) && ["timestamp", "rowversion"].contains(&&*lower);
     let is_serial = ["serial", "bigserial", "smallserial"].contains(&&*lower);
     let is_primary = after(options, &[Keyword::PRIMARY, Keyword::KEY]).is_some();
     let is_row_id = dialect == DialectName::Sqlite && is_primary && lower == "integer";
-    let type_name =
-        if is_row_version { "binary(8)" } else { model_spelling(&lower, dialect).unwrap_or(&written) };
-    let typed = (!written.is_empty()).then(|| parse_type(type_name, dialect)).transpose()?;
+    let name = name(first).context("it does not start with a name")?;
+    let typed = DeclaredColumn::typed(name, &written, dialect)?;
     Ok(DeclaredColumn {
-        name: name(first).context("it does not start with a name")?.to_owned(),
-        type_name: typed.is_some().then(|| type_name.to_owned()),
-        value_type: typed.as_ref().map(|(value_type, _)| *value_type),
-        limit: typed.as_ref().and_then(|(_, declared)| declared.limit),
-        is_padded: typed.as_ref().is_some_and(|(_, declared)| declared.is_padded),
-        is_primary_key: false,
         not_null: is_primary || after(options, &[Keyword::NOT, Keyword::NULL]).is_some(),
-        filler: match filler(options) {
-            _ if is_row_version => Some(Filler::Computed),
-            _ if is_serial || is_row_id => Some(Filler::Identity),
-            filler => filler,
-        },
-        ignores_case: lower.ends_with("citext") || collation_ignores_case(options).unwrap_or(ignores_case),
-    })
-}
-
-/// For a name that means something else in a model than in this warehouse.
-fn model_spelling(written: &str, dialect: DialectName) -> Option<&'static str> {
-    use DialectName::{BigQuery, Databricks, DuckDb, Fabric, Postgres, SqlServer};
-    Some(match (dialect, written) {
-        (Postgres | DuckDb | SqlServer | Fabric | Databricks, "integer" | "serial") => "int",
-        (Postgres, "bigserial") => "bigint",
-        (Postgres, "smallserial") => "smallint",
-        (Postgres, "public.citext") => "citext",
-        (BigQuery | Databricks, "timestamp") => "timestamptz",
-        (BigQuery, "numeric") => "decimal(38,9)",
-        (SqlServer | Fabric, "numeric") => "decimal(18,0)",
-        (DuckDb | Databricks, "float") => "real",
-        _ => return None,
+        filler: typed
+            .filler
+            .clone()
+            .or((is_serial || is_row_id).then_some(Filler::Identity))
+            .or(filler(options)),
+        ignores_case: typed.ignores_case || collation_ignores_case(options).unwrap_or(ignores_case),
+        ..typed
     })
 }
 
@@ -106,8 +81,5 @@ pub fn filler(options: &[Token]) -> Option<Filler> {
 /// `None` if the tokens name no collation.
 pub fn collation_ignores_case(tokens: &[Token]) -> Option<bool> {
     let rest = after(tokens, &[Keyword::COLLATE]).or_else(|| after(tokens, &[Keyword::COLLATION]))?;
-    let name = spelled(split_at_option(rest).0).to_lowercase();
-    let mut parts = name.split(|c: char| !c.is_alphanumeric());
-    // As in Latin1_General_CI_AS, en-ci, und:ci, UTF8_LCASE and NOCASE.
-    Some(parts.any(|part| ["ci", "lcase", "nocase", "upper", "lower", "insensitive"].contains(&part)))
+    Some(DeclaredColumn::ignores_case_under(&spelled(split_at_option(rest).0)))
 }

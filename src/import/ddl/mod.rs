@@ -15,8 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8};
 use itertools::Itertools;
 
-use super::declared::DeclaredTable;
-use crate::model::{DialectName, TableName};
+use crate::model::{DeclaredTable, DialectName, TableName};
 use crate::table::NameIndex;
 use crate::words::{same_name, visible};
 

@@ -9,8 +9,7 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::column::{collation_ignores_case, column, filler};
 use super::tokens::{after, column_list, is_among, list, name, rest_of_statement, spelled};
-use crate::import::declared::{DeclaredColumn, DeclaredTable};
-use crate::model::{DialectName, TableName};
+use crate::model::{DeclaredColumn, DeclaredTable, DialectName, TableName};
 use crate::words::{grouped, same_name, visible};
 
 /// What may stand between `CREATE` and `TABLE` or `INDEX`.
@@ -158,7 +157,7 @@ impl Script {
         let collation = after(definition, &[Keyword::COLLATE]).map(spelled).unwrap_or_default();
         column.ignores_case |= self.loose_collations.iter().any(|loose| collation.starts_with(loose));
         if definition.first().is_some_and(|token| !is_quoted(token)) {
-            column.name = self.folded(&column.name);
+            column.name = self.dialect.folded(&column.name);
         }
         Ok(column)
     }
@@ -210,24 +209,14 @@ impl Script {
     fn object_name(&mut self) -> Option<TableName> {
         let parts = self.parser.parse_object_name(true).ok()?.0;
         let parts = parts.iter().filter_map(|part| part.as_ident());
-        let spelled =
-            parts.map(|it| if it.quote_style.is_some() { it.value.clone() } else { self.folded(&it.value) });
+        let spelled = parts.map(|it| {
+            if it.quote_style.is_some() { it.value.clone() } else { self.dialect.folded(&it.value) }
+        });
         Some(TableName(spelled.collect()))
     }
 
-    /// What the warehouse makes of a name without quotes.
-    fn folded(&self, name: &str) -> String {
-        match self.dialect {
-            DialectName::Postgres => name.to_ascii_lowercase(),
-            DialectName::Snowflake => name.to_ascii_uppercase(),
-            _ => name.to_owned(),
-        }
-    }
-
-    /// Generated SQL quotes a name with other signs in any case.
     fn needs_quotes(&self, token: &Token) -> bool {
-        let is_plain = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_quoted(token) && name(token).is_some_and(|name| is_plain(name) && self.folded(name) != name)
+        is_quoted(token) && name(token).is_some_and(|name| self.dialect.would_fold(name))
     }
 }
 

@@ -140,7 +140,8 @@ fn line_around(text: &str, at: usize) -> Range<usize> {
 /// An address that was put in a model by mistake must not reach a build's log.
 fn may_hold_a_secret(line: &str) -> bool {
     let line = line.trim_start().to_lowercase();
-    line.starts_with("connection") || ["://", "odbc:", "password:", "password=", "pwd="].iter().any(|it| line.contains(it))
+    line.starts_with("connection")
+        || ["://", "odbc:", "password:", "password=", "pwd="].iter().any(|it| line.contains(it))
 }
 
 fn snippet(path: &Path, text: &str, span: Range<usize>, problem: &str, help: &str) -> String {
@@ -149,8 +150,11 @@ fn snippet(path: &Path, text: &str, span: Range<usize>, problem: &str, help: &st
     let [before, marked, after] =
         [line.start..span.start, span.start..end, end..line.end].map(|part| visible(&text[part]));
     let is_secret = may_hold_a_secret(&text[line.clone()]);
-    let [before, marked, after] =
-        if is_secret { ["", "(this line is not shown)", ""].map(Into::into) } else { [before, marked, after] };
+    let [before, marked, after] = if is_secret {
+        ["", "(this line is not shown)", ""].map(Into::into)
+    } else {
+        [before, marked, after]
+    };
     let problem = if is_secret && problem.contains("://") { "a model holds no address" } else { problem };
     let source = Snippet::source(format!("{before}{marked}{after}\n"))
         .line_start(text[..line.start].matches('\n').count() + 1)
