@@ -23,4 +23,5 @@ pub mod sql;
 pub mod table;
 pub mod tui;
 pub mod value;
+pub mod warehouse;
 pub mod words;

@@ -74,6 +74,15 @@ impl fmt::Display for ConnectionName {
     }
 }
 
+impl fmt::Display for Connection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => write!(f, "connection {name}"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
 impl SampleSize {
     /// `None` if that is all of a table with so many rows.
     pub fn share_of(self, rows: u64) -> Option<Share> {

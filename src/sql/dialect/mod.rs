@@ -10,6 +10,7 @@ mod fabric;
 mod postgres;
 mod shell;
 mod snowflake;
+mod spelling;
 mod sqlite;
 mod sqlserver;
 mod standard;
