@@ -19,6 +19,8 @@ pub struct Migration {
     /// Other columns identify a member than before.
     pub changes_key: bool,
     pub adds_unknown_member: bool,
+    /// The model that the stored table follows, if one is known.
+    pub base: Option<Box<Model>>,
 }
 
 impl Migration {
@@ -64,6 +66,7 @@ impl Migration {
             retyped: model.layout().into_iter().filter_map(with_old_type).collect(),
             changes_key: !old_keys.sorted().eq(model.keys().map(|key| key.name.to_lowercase()).sorted()),
             adds_unknown_member: model.rules.unknown_member.is_some() && base.rules.unknown_member.is_none(),
+            base: Some(base.clone().into()),
             ..by_name
         }
     }
@@ -75,6 +78,19 @@ impl Migration {
             && self.retyped.is_empty()
             && !self.changes_key
             && !self.adds_unknown_member
+    }
+
+    /// A model of the table as it is stored, which tells its rows apart and names its indexes.
+    pub fn stored_model(&self, model: &Model) -> Model {
+        let mut stored = self.base.as_deref().unwrap_or(model).clone();
+        stored.table = model.table.clone();
+        if self.base.is_none() {
+            stored.housekeeping.names.retain(|&purpose, _| !self.adds_housekeeping(purpose));
+            for column in &mut stored.columns {
+                column.name = old_name(&self.renamed, &column.name).to_owned();
+            }
+        }
+        stored
     }
 
     /// What is left to do in a preview, which reads its target under the new names and needs no copy.

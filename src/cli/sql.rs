@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let (file, model) = arguments.model.open()?;
     let mut request =
         Request { part: arguments.part, ..arguments.statement.request(&model, &arguments.model.what_if) };
-    if request.part == Part::Migrate {
+    if request.part.needs_migration() {
         request.migration = migration(arguments, &file, &model)?;
     }
     if request.part == Part::Stage {
@@ -92,6 +92,9 @@ fn migration(arguments: &Arguments, file: &ModelFile, model: &Model) -> Result<M
         });
     }
     if base.is_none() && arguments.model.what_if.set.is_empty() {
+        if arguments.part != Part::Migrate {
+            return Ok(Migration::default());
+        }
         bail!("a migration starts from something; pass --base FILE, --base git:REV or --target FILE");
     }
     match arguments.model.base_model(base, file, model)? {

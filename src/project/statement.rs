@@ -19,20 +19,30 @@ pub fn statement(model: &Model, request: &Request) -> Result<String> {
 /// Only the target's header says which columns `rules.other_columns` is about.
 pub(super) fn generated(model: &Model, request: &Request) -> Result<String> {
     let names_them = matches!(model.rules.other_columns, Some(OtherColumns::Carry | OtherColumns::Null));
+    if request.part == Part::Rollback {
+        // The script itself stops where it would need a column that it does not know.
+        let stored_columns = stored_columns(model).and_then(Result::ok).unwrap_or_default();
+        return sql::generate(model, &Request { stored_columns, ..request.clone() });
+    }
     if !names_them || request.part != Part::Load {
         return sql::generate(model, request);
     }
-    let target = model.snapshots.target.as_ref().context(
+    let names = stored_columns(model).context(
         "`rules.other_columns` needs the table's columns; add `snapshots.target` or pass --target, with a header at least",
-    )?;
-    // A flip changes the other columns of the layout, which only a file without a header needs.
-    let is_expected = |it: &TableColumn| target.options.headerless || matches!(it.role, Role::Modelled(_));
-    let expected: Vec<_> = model.layout().into_iter().filter(is_expected).map(|column| column.name).collect();
-    let names = snapshot::column_names(target, &expected)?;
+    )??;
     sql::generate(
         &model.clone().with_other_columns(&names.iter().map(String::as_str).collect::<Vec<_>>()),
         request,
     )
+}
+
+/// `None` without a target.
+fn stored_columns(model: &Model) -> Option<Result<Vec<String>>> {
+    let target = model.snapshots.target.as_ref()?;
+    // A flip changes the other columns of the layout, which only a file without a header needs.
+    let is_expected = |it: &TableColumn| target.options.headerless || matches!(it.role, Role::Modelled(_));
+    let expected: Vec<_> = model.layout().into_iter().filter(is_expected).map(|column| column.name).collect();
+    Some(snapshot::column_names(target, &expected))
 }
 
 pub fn override_script(model: &Model, dialect: DialectName) -> Option<Result<String>> {

@@ -1,5 +1,6 @@
 //! The one generator of SQL, for every dialect. Knows the model and no data.
 
+mod backup;
 pub(crate) mod context;
 mod ddl;
 pub mod dialect;
@@ -59,6 +60,8 @@ fn script(model: &Model, request: &Request) -> Result<Sql> {
         }
         Part::Lookup => queries::lookup(cx),
         Part::Migrate => ddl::migrate(cx, &request.migration)?,
+        Part::Backup => backup::backup(cx, &request.migration),
+        Part::Rollback => backup::rollback(cx, request)?,
     })
 }
 

@@ -26,7 +26,16 @@ pub enum Part {
     Stage,
     Preview,
     Lookup,
+    Backup,
+    Rollback,
     Migrate,
+}
+
+impl Part {
+    /// Whether the script depends on `Request::migration`.
+    pub fn needs_migration(self) -> bool {
+        matches!(self, Self::Migrate | Self::Backup | Self::Rollback)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,8 +45,10 @@ pub struct Request {
     pub part: Part,
     /// `None` reads the warehouse's clock.
     pub load_time: Option<Moment>,
-    /// What `Part::Migrate` is to do.
+    /// What `Part::Migrate` is to do, and `Part::Rollback` to undo.
     pub migration: Migration,
     /// For `Part::Stage`, the source's columns whose timestamps come with a zone.
     pub zoned: Vec<String>,
+    /// For a script that copies whole rows, the columns of the target, if there is one.
+    pub stored_columns: Vec<String>,
 }

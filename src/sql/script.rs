@@ -27,6 +27,8 @@ pub enum Action {
     Write(Sql, Option<&'static str>),
     /// Steps that name a column which an earlier step has added.
     Late(Vec<Step>),
+    /// A statement that the transaction cannot hold, and that runs only once it has committed.
+    Afterwards(Sql),
 }
 
 pub struct Query {
@@ -82,6 +84,8 @@ pub fn in_shell(cx: &SqlContext, variables: Vec<Variable>, steps: &[Step]) -> Sq
     let is_outside = |step: &Step| {
         matches!((holds, &step.action), (Transaction::Temporaries | Transaction::Writes, Action::Define(_)))
     };
+    let (steps, afterwards) =
+        steps.split_at(steps.partition_point(|it| !matches!(it.action, Action::Afterwards(_))));
     let (outside, inside) = steps.split_at(steps.iter().rposition(is_outside).map_or(0, |at| at + 1));
     let (table, is_time) = (&cx.model.table, |of| matches!(of, ValueType::Timestamp | ValueType::Date));
     let schema = table.qualifiers().iter().rev().take(cx.dialect.tables.procedure_qualifiers).rev();
@@ -102,18 +106,19 @@ pub fn in_shell(cx: &SqlContext, variables: Vec<Variable>, steps: &[Step]) -> Sq
         has_times: cx.dates_changes() || cx.layout.iter().any(|column| is_time(column.value_type)),
         before: Sql::default(),
         statements: Sql::default(),
+        after: Sql::default(),
         drops: Sql::default(),
         failures: Vec::new(),
         counts: Vec::new(),
     };
     let mut printer = Printer { cx, shell, body: &mut body, declarations: Vec::new(), drops: Vec::new() };
-    let (before, statements) = (printer.steps(outside), printer.steps(inside));
+    let [before, statements, after] = [outside, inside, afterwards].map(|steps| printer.steps(steps));
     let Printer { declarations, drops, .. } = printer;
     let drops = drops.rchunks(if cx.dialect.statements.drops_at_once { usize::MAX } else { 1 });
     let drops =
         drops.map(|run| format!("DROP {} {};", run[0].0, run.iter().map(|(_, name)| name).join(", ")));
     let before = paragraphs([lines(declarations), before]);
-    (shell.wrap)(&Body { before, statements, drops: lines(drops), ..body })
+    (shell.wrap)(&Body { before, statements, after, drops: lines(drops), ..body })
 }
 
 /// Statements with nothing around them.
@@ -160,7 +165,7 @@ impl Printer<'_> {
                 self.body.failures.extend(guards.iter().map(|guard| guard.failure));
                 (self.shell.guards)(guards)
             }
-            Action::Define(statement) => sql![statement, ";"],
+            Action::Define(statement) | Action::Afterwards(statement) => sql![statement, ";"],
             Action::Write(statement, name) => {
                 let count = self.shell.count.zip(name.map(|name| self.cx.own(name)));
                 self.body.counts.extend(count.clone().map(|(_, name)| name));

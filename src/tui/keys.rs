@@ -140,7 +140,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
         key("d", Action::CycleDialect(1), "Next dialect").hint("dialect", &[Columns, Sql]),
         key("D", Action::CycleDialect(-1), "The dialect before"),
         key("f", Action::CycleForm, "Next form: script, procedure, merge").hint("form", &[Sql]),
-        key("p", Action::CyclePart(1), "Next part: load, create, stage, preview, lookup, migrate").hint("part", &[Sql]),
+        key("p", Action::CyclePart(1), "Next part of the SQL, such as create, migrate or backup").hint("part", &[Sql]),
         key("P", Action::CyclePart(-1), "The part before, so from the load to its migration"),
         key("y", Action::Copy, "Copy the statement").hint("copy", &[Sql]),
         key("w", Action::Write(Output::Statement), "Write the statement to a file").hint("write", &[Sql]),

@@ -31,8 +31,11 @@ def scripts(name, dialect, forms, folder):
     base, project = Project(folder, MODELS[name][0], "base"), Project(folder, MODELS[name][1])
     yield "create", base.sql(dialect, part="create")
     yield "stage", project.sql(dialect, part="stage")
+    yield "backup", project.sql(dialect, "--base", base.path, part="backup")
     yield "migrate", project.sql(dialect, "--base", base.path, part="migrate")
     for part in ("preview", "lookup"):
         yield part, project.sql(dialect, part=part)
     for form in forms:
         yield form, project.sql(dialect, form=form)
+    if name in BROAD:
+        yield "rollback", project.sql(dialect, "--base", base.path, part="rollback")

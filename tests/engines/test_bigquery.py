@@ -93,6 +93,8 @@ class Checker:
             columns = self.tables[tuple(resolved.name_path)]
             if "RENAME COLUMN" in statement:
                 columns[:] = [(action.new_name if name == action.name else name, kind) for name, kind in columns]
+            elif "DROP COLUMN" in statement:
+                columns[:] = [(name, kind) for name, kind in columns if name != action.name]
             else:
                 columns.append((action.column_definition.name, action.column_definition.type))
 

@@ -11,7 +11,7 @@ use crate::sql::context::SqlContext;
 use crate::sql::dialect::PrimaryKey;
 use crate::sql::request::Request;
 use crate::sql::script::{self, Step};
-use crate::sql::syntax::{Sql, indented, sql, stacked};
+use crate::sql::syntax::{Select, Sql, indented, lines, sql, stacked};
 
 pub fn create(cx: &SqlContext) -> Result<Sql> {
     let model = cx.model;
@@ -44,6 +44,17 @@ pub fn stage(cx: &SqlContext, request: &Request) -> Sql {
         notes,
         script::plain(&[create_table(cx, &model.stage, columns.collect())]),
     )
+}
+
+/// Makes a table of a query's rows, whose columns have these names.
+pub fn create_from(cx: &SqlContext, table: &str, names: &[&str], select: Select) -> Sql {
+    match cx.dialect.tables.create_as {
+        Some(create) => lines([
+            format!("{create} {table}{} AS", (cx.dialect.tables.options)(names)).into(),
+            Sql::from(select),
+        ]),
+        None => select.into_table(table).into(),
+    }
 }
 
 /// From each column's name and definition.

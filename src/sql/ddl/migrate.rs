@@ -4,17 +4,18 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use super::columns::{self, is_key};
+use super::create::create_from;
 use super::{fill, indexes, unknown_member};
 use crate::hash::sha256;
 use crate::migration::{Migration, old_name};
 use crate::model::HousekeepingColumn::{Current, SurrogateKey, ValidFrom, ValidTo};
-use crate::model::{Role, TableColumn};
+use crate::model::{Model, Role, TableColumn};
 use crate::rules::Stop;
 use crate::sql::context::{SqlContext, TGT};
 use crate::sql::dialect::{Alterations, Guard, Retype, Transaction};
 use crate::sql::load::{guards, source};
 use crate::sql::script::{self, Action, Step};
-use crate::sql::syntax::{Select, Sql, comment, indented, lines, sql, stacked};
+use crate::sql::syntax::{Select, Sql, comment, indented, sql, stacked};
 use crate::value::ValueType;
 
 pub fn migrate(cx: &SqlContext, migration: &Migration) -> Result<Sql> {
@@ -67,8 +68,7 @@ fn steps(cx: &SqlContext, migration: &Migration) -> Result<Vec<Step>> {
         renames: !migration.renamed.is_empty(),
         retyped: retypes.iter().map(|&(value_type, _)| value_type).collect(),
     };
-    let allow = (syntax.allow)(&alterations).map(|words| format!("ALTER TABLE {table} {words}"));
-    steps.extend(allow.map(|alter| Step::define("Let the table take these changes", alter)));
+    steps.extend(allow(cx, &alterations));
     let renames =
         migration.renamed.iter().map(|(old, new)| (syntax.rename_column)(cx.dialect, &table, old, new));
     steps.extend(
@@ -84,6 +84,11 @@ fn steps(cx: &SqlContext, migration: &Migration) -> Result<Vec<Step>> {
     steps.extend((!late.is_empty()).then(|| Step::new(why, Action::Late(late))));
     steps.extend(guards);
     Ok(steps)
+}
+
+pub fn allow(cx: &SqlContext, alterations: &Alterations) -> Option<Step> {
+    let words = (cx.dialect.tables.allow)(alterations)?;
+    Some(Step::define("Let the table take these changes", format!("ALTER TABLE {} {words}", cx.dimension())))
 }
 
 fn refuse_what_cannot_be_added(cx: &SqlContext, migration: &Migration) -> Result<()> {
@@ -112,8 +117,21 @@ fn undated_history(cx: &SqlContext, migration: &Migration) -> Option<Guard> {
     migration.dates_history(cx.model).then(|| Guard::new(Stop::UndatedHistory, offenders))
 }
 
+/// Each choice of change types has a copy of its own, so that no later migration meets an earlier one's.
+pub fn erased_values(cx: &SqlContext) -> String {
+    cx.beside_dimension(&format!("backup_{}", fingerprint(&change_types(cx.model))))
+}
+
+pub fn change_types(model: &Model) -> String {
+    model.columns.iter().map(|column| format!("{} {}", column.name, column.change)).join(",")
+}
+
+/// Six characters that set a table's name apart.
+pub fn fingerprint(text: &str) -> String {
+    String::from_utf8_lossy(&sha256(text.as_bytes())[..6]).into_owned()
+}
+
 fn copy_erased_values(cx: &SqlContext, migration: &Migration) -> Option<Step> {
-    let model = cx.model;
     let identifies = |column: &&TableColumn| {
         is_key(cx, column)
             || matches!(column.role, Role::Housekeeping(SurrogateKey | ValidFrom | ValidTo | Current))
@@ -121,18 +139,8 @@ fn copy_erased_values(cx: &SqlContext, migration: &Migration) -> Option<Step> {
     let stored = cx.layout.iter().filter(identifies).filter(|column| !migration.adds(column.role));
     let names = stored.map(|column| &column.name).chain(&migration.erased);
     let names = names.map(|name| old_name(&migration.renamed, name)).collect_vec();
-    // Each marking has a copy of its own, so that no later migration meets an earlier one's.
-    let marking = model.columns.iter().map(|column| format!("{} {}", column.name, column.change)).join(",");
-    let copy =
-        cx.beside_dimension(&format!("backup_{}", String::from_utf8_lossy(&sha256(marking.as_bytes())[..6])));
     let select = Select::new(names.iter().map(|name| cx.column(TGT, name))).from(cx.dimension(), TGT);
-    let statement = match cx.dialect.tables.create_as {
-        Some(create) => lines([
-            format!("{create} {copy}{} AS", (cx.dialect.tables.options)(&names)).into(),
-            Sql::from(select),
-        ]),
-        None => select.into_table(&copy).into(),
-    };
+    let statement = create_from(cx, &erased_values(cx), &names, select);
     let erased = migration.erased.join(", ");
     let why = format!(
         "The next load erases the past values of {erased}. This keeps a copy; leave it out if you need none"
@@ -140,7 +148,7 @@ fn copy_erased_values(cx: &SqlContext, migration: &Migration) -> Option<Step> {
     (!migration.erased.is_empty()).then(|| Step::define(why, statement))
 }
 
-fn remakes_indexes(cx: &SqlContext, migration: &Migration, retypes: bool) -> bool {
+pub fn remakes_indexes(cx: &SqlContext, migration: &Migration, retypes: bool) -> bool {
     let blocks_changes = cx.dialect.tables.indexes.as_ref().is_some_and(|indexes| indexes.blocks_changes);
     let is_indexed = |column: &TableColumn| {
         is_key(cx, column) || matches!(column.role, Role::Housekeeping(ValidFrom | ValidTo | Current))
@@ -170,7 +178,7 @@ fn add_columns(cx: &SqlContext, added: &[TableColumn]) -> Option<Step> {
 }
 
 /// `None` where the engine declares both types alike.
-fn retype(cx: &SqlContext, column: &TableColumn, old: &TableColumn) -> Result<Option<(ValueType, Step)>> {
+pub fn retype(cx: &SqlContext, column: &TableColumn, old: &TableColumn) -> Result<Option<(ValueType, Step)>> {
     let (dialect, value_type, old_type) = (cx.dialect, column.value_type, old.value_type);
     let type_name = columns::type_name(cx, column);
     let [was, is] = [old, column].map(TableColumn::type_in_words);

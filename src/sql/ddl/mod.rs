@@ -3,11 +3,11 @@
 mod columns;
 mod create;
 mod fill;
-mod indexes;
-mod migrate;
+pub mod indexes;
+pub mod migrate;
 mod unknown_member;
 mod zones;
 
-pub use create::{create, stage};
+pub use create::{create, create_from, stage};
 pub use migrate::migrate;
 pub use unknown_member::unknown_value;

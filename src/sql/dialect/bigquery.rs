@@ -177,5 +177,10 @@ fn transaction(body: &Body) -> Sql {
         "END;".into(),
     ]);
     let report = has_counts.then(|| sql![Select::new(&body.counts), ";"]);
-    paragraphs([declarations, body.before.clone(), block, lines([body.drops.clone(), report.into()])])
+    paragraphs([
+        declarations,
+        body.before.clone(),
+        block,
+        lines([body.after.clone(), body.drops.clone(), report.into()]),
+    ])
 }

@@ -3,7 +3,7 @@
 use super::shell::Shell;
 use crate::model::{Clock, Declared, Grain};
 use crate::sql::request::Form;
-use crate::sql::syntax::{Expr, Sql};
+use crate::sql::syntax::{Expr, Select, Sql};
 use crate::value::ValueType;
 
 pub struct Dialect {
@@ -159,6 +159,8 @@ pub struct Tables {
     pub allow: fn(&Alterations) -> Option<String>,
     /// The words that make a table from a query; `None` for `SELECT ... INTO`.
     pub create_as: Option<&'static str>,
+    /// What precedes the query of an insert that gives an identity column its values.
+    pub overriding: &'static str,
 }
 
 pub struct Identity {
@@ -168,6 +170,10 @@ pub struct Identity {
     pub is_flexible: bool,
     /// Wraps an insert into this table that names its own key.
     pub explicit_insert: fn(&str, Sql) -> Sql,
+    /// Whether such an insert must list its columns.
+    pub lists_columns: bool,
+    /// A query for the columns of a table, by its quoted parts, that have none of these names.
+    pub other_columns: Option<fn(&[String], &[String]) -> Select>,
 }
 
 pub enum PrimaryKey {

@@ -58,6 +58,9 @@ pub const FABRIC: Dialect = Dialect {
             declaration: "IDENTITY",
             is_flexible: false,
             explicit_insert: sqlserver::explicit_insert,
+            lists_columns: true,
+            // No query can read both the catalog and a warehouse table.
+            other_columns: None,
         }),
         primary_key: PrimaryKey::Added("PRIMARY KEY NONCLUSTERED", "NOT ENFORCED"),
         indexes: None,

@@ -38,6 +38,8 @@ pub struct Body {
     /// The statements that come first and that no transaction can hold. May be empty.
     pub before: Sql,
     pub statements: Sql,
+    /// The statements that follow the commit. May be empty.
+    pub after: Sql,
     /// The statements that drop what is temporary.
     pub drops: Sql,
     /// The guards among the statements.

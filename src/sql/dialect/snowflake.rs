@@ -62,11 +62,7 @@ pub const SNOWFLAKE: Dialect = Dialect {
         ..standard::HASH
     },
     tables: Tables {
-        identity: Some(Identity {
-            declaration: "AUTOINCREMENT",
-            is_flexible: false,
-            explicit_insert: |_, insert| insert,
-        }),
+        identity: Some(Identity { declaration: "AUTOINCREMENT", ..standard::IDENTITY }),
         can_retype: |old, new| match (old, new) {
             (ValueType::Decimal { scale: old, .. }, ValueType::Decimal { scale, .. }) => old == scale,
             _ => standard::is_wider(old, new),
@@ -177,7 +173,7 @@ fn block(body: &Body) -> Sql {
     let counts = body.counts.iter().map(|name| format!("'{name}', {name}")).collect_vec();
     let report = (!counts.is_empty())
         .then(|| sql!["RETURN ", call!("OBJECT_CONSTRUCT", Expr::atom(list(counts).group())), ";"]);
-    let end = ["COMMIT;".into(), unset_zone.clone(), report.into()];
+    let end = ["COMMIT;".into(), body.after.clone(), unset_zone.clone(), report.into()];
     let statements = paragraphs([body.before.clone(), lines(start), body.statements.clone(), lines(end)]);
     let code = lines([
         sql![(!exceptions.is_empty()).then(|| sql!["DECLARE", indented(exceptions)])],

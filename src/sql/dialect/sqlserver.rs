@@ -9,7 +9,7 @@ use super::description::{
 use super::shell::{Body, Shell};
 use super::standard;
 use crate::model::{Clock, Grain, Limit};
-use crate::sql::syntax::{Expr, Select, Sql, call, indented, lines, list, paragraphs, sql, union_all};
+use crate::sql::syntax::{Expr, Select, Sql, call, indented, lines, list, not, paragraphs, sql, union_all};
 use crate::value::ValueType;
 
 const BINARY: &str = "Latin1_General_BIN2";
@@ -106,7 +106,13 @@ pub const SQL_SERVER: Dialect = Dialect {
         probe: Some("NCHAR(233) + NCHAR(26481)"),
     },
     tables: Tables {
-        identity: Some(Identity { declaration: "IDENTITY(1, 1)", is_flexible: true, explicit_insert }),
+        identity: Some(Identity {
+            declaration: "IDENTITY(1, 1)",
+            is_flexible: true,
+            explicit_insert,
+            lists_columns: true,
+            other_columns: Some(other_columns),
+        }),
         indexes: Some(Indexes {
             create: Some(create_index),
             drop: |index| format!("DROP INDEX IF EXISTS {} ON {}{}", index.name, index.schema, index.table),
@@ -263,15 +269,29 @@ fn create_index(index: &Index) -> Sql {
 }
 
 /// The catalog views are those of the table's own database.
+fn catalog(table: &[String], view: &str) -> String {
+    if let [database, _, _] = table { format!("{database}.sys.{view}") } else { format!("sys.{view}") }
+}
+
+fn object_id(table: &str) -> Expr {
+    call!("OBJECT_ID", literal(ValueType::TEXT, table, "N"))
+}
+
+fn other_columns(table: &[String], names: &[String]) -> Select {
+    let is_named =
+        Expr::from("COL.name").is_among(names.iter().map(|it| literal(ValueType::TEXT, it, "N")).collect());
+    let is_other = [Expr::from("COL.object_id").equals(object_id(&table.join("."))), not(is_named)];
+    Select::one().from(catalog(table, "columns"), "COL").filter(is_other)
+}
+
 fn obstacles(table: &[String]) -> Sql {
-    let database = if let [database, _, _] = table { format!("{database}.") } else { String::new() };
-    let id = call!("OBJECT_ID", literal(ValueType::TEXT, &table.join("."), "N"));
+    let id = object_id(&table.join("."));
     let is_related =
         id.clone().is_among(vec!["FK.parent_object_id".into(), "FK.referenced_object_id".into()]);
     let is_triggered = [Expr::from("TR.parent_id").equals(id), Expr::from("TR.is_disabled").equals("0")];
     union_all(
-        Select::one().from(format!("{database}sys.foreign_keys"), "FK").filter([is_related]),
-        Select::one().from(format!("{database}sys.triggers"), "TR").filter(is_triggered),
+        Select::one().from(catalog(table, "foreign_keys"), "FK").filter([is_related]),
+        Select::one().from(catalog(table, "triggers"), "TR").filter(is_triggered),
     )
 }
 
@@ -310,7 +330,7 @@ pub fn transaction(body: &Body, lock: Sql) -> Sql {
         sql!["BEGIN CATCH", indented(lines(["IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;", "THROW;"]))],
         "END CATCH;".into(),
     ]);
-    paragraphs([body.before.clone(), attempt])
+    paragraphs([body.before.clone(), attempt, body.after.clone()])
 }
 
 pub fn procedure(body: &Body, statements: Sql) -> Sql {

@@ -62,13 +62,22 @@ pub fn update(cx: &SqlContext, update: &Update) -> Step {
 }
 
 /// `on` has the update's `when` too.
-pub fn update_on(cx: &SqlContext, update: &Update, mut on: Vec<Expr>) -> Step {
-    let (table, (input, alias), set) =
-        (cx.dimension(), &update.input, assignments(&update.set, update.differs.is_some()));
-    let syntax = &cx.dialect.statements;
-    let statement = match syntax.update {
+pub fn update_on(cx: &SqlContext, update: &Update, on: Vec<Expr>) -> Step {
+    update_table(cx, &cx.dimension(), cx.dialect.statements.on_conflict, update, on)
+}
+
+/// The same for any table, which is then `TGT`.
+pub fn update_table(
+    cx: &SqlContext,
+    table: &str,
+    on_conflict: &str,
+    update: &Update,
+    mut on: Vec<Expr>,
+) -> Step {
+    let ((input, alias), set) = (&update.input, assignments(&update.set, update.differs.is_some()));
+    let statement = match cx.dialect.statements.update {
         UpdateStyle::From => lines([
-            sql![format!("UPDATE{} {table} AS TGT SET", syntax.on_conflict), set],
+            sql![format!("UPDATE{on_conflict} {table} AS TGT SET"), set],
             format!("FROM {input} AS {alias}").into(),
             clause("WHERE", on.into_iter().chain(update.differs.clone())),
         ]),
@@ -79,7 +88,7 @@ pub fn update_on(cx: &SqlContext, update: &Update, mut on: Vec<Expr>) -> Step {
         }
         UpdateStyle::Merge => {
             let when = on.split_off(1).into_iter().chain(update.differs.clone()).collect();
-            lines([merge_into(cx, input.into(), alias, on), when_matched(when, update)])
+            lines([merge_into_table(cx, table, input.into(), alias, on), when_matched(when, update)])
         }
     };
     Step::new(update.why, Action::Write(statement, update.counts_as))
@@ -120,7 +129,11 @@ fn names(insert: &Insert) -> Sql {
 }
 
 pub fn merge_into(cx: &SqlContext, rows: Sql, alias: Alias, on: Vec<Expr>) -> Sql {
-    let into = format!("MERGE INTO {}{} AS TGT", cx.dimension(), cx.dialect.statements.merge_hint);
+    merge_into_table(cx, &cx.dimension(), rows, alias, on)
+}
+
+fn merge_into_table(cx: &SqlContext, table: &str, rows: Sql, alias: Alias, on: Vec<Expr>) -> Sql {
+    let into = format!("MERGE INTO {table}{} AS TGT", cx.dialect.statements.merge_hint);
     lines([into.into(), sql!["USING ", rows, " AS ", alias, Sql::gap().nest().group(), clause("ON", on)]])
 }
 

@@ -258,6 +258,10 @@ pub fn choose(condition: Expr, then: impl Into<Expr>, otherwise: impl Into<Expr>
     case([(condition, then.into())], otherwise.into())
 }
 
+pub fn not(condition: Expr) -> Expr {
+    Expr::new(Precedence::Comparison, sql!["NOT ", condition.operand(Precedence::Atom)])
+}
+
 pub fn exists(query: impl Into<Sql>) -> Expr {
     Expr::atom(sql!["EXISTS ", bracketed(query)])
 }

@@ -125,7 +125,7 @@ impl Statement {
             request.zoned = source.map(|source| source.origin.zoned.clone()).unwrap_or_default();
             base_request.zoned.clone_from(&request.zoned);
         }
-        if request.part == Part::Migrate {
+        if request.part.needs_migration() {
             let from_base = |base| Migration::from_base(document.model(), base);
             let diff = workspace
                 .preview

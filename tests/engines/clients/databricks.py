@@ -50,6 +50,7 @@ class Databricks(Engine):
             r"SET TIME ZONE (?:'(.*)'|LOCAL)": lambda zone: self.set_zone(zone or "UTC"),
             r"ALTER TABLE (.*) ADD COLUMN (`.*`) (.*)": self.add_column,
             r"ALTER TABLE (.*) RENAME COLUMN (`.*`) TO (`.*`)": self.rename_column,
+            r"ALTER TABLE (.*) DROP COLUMN (`.*`)": self.drop_column,
             r"ALTER TABLE .* SET TBLPROPERTIES .*": lambda: None,
             r"(.*)": self.execute,
         }
@@ -80,6 +81,10 @@ class Databricks(Engine):
     def rename_column(self, table, old, new):
         names = map(self.quote, self.spark.sql(f"SELECT * FROM {table}").columns)
         self.make_again(table, ", ".join(f"{name} AS {new if name == old else name}" for name in names))
+
+    def drop_column(self, table, dropped):
+        names = map(self.quote, self.spark.sql(f"SELECT * FROM {table}").columns)
+        self.make_again(table, ", ".join(name for name in names if name != dropped))
 
     def make_again(self, table, select_list):
         stored = self.spark.sql(f"SELECT {select_list} FROM {table}")

@@ -8,7 +8,8 @@ import duckdb
 
 from .conversions import PYTHON_FUNCTIONS
 from .errors import SqlError, Unsupported
-from .values import INT, Value
+from .syntax import string
+from .values import INT, Claim, Type, Value
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,18 @@ class Database:
     def has(self, node):
         return self.path(node) in self.tables
 
+    def object_id(self, node):
+        return self.table(node).sql.removeprefix("table") if self.has(node) else "CAST(NULL AS INTEGER)"
+
+    def catalog_of_columns(self):
+        made = (table for table in self.tables.values() if table.sql.startswith("table"))
+        rows = ", ".join(f"({it.sql.removeprefix('table')}, {string(name)})" for it in made for name in it.columns)
+        columns = {"object_id": INT, "name": Type("NVARCHAR", 128, collation=self.collation, claim=Claim.COLUMN)}
+        return Table(f"(FROM (VALUES {rows}) AS columns(object_id, name))", columns)
+
     def table(self, node):
+        if self.path(node) == ("sys", "columns"):
+            return self.catalog_of_columns()
         if not self.has(node):
             raise SqlError(f"invalid object name {node.sql('tsql')}")
         return self.tables[self.path(node)]

@@ -24,7 +24,7 @@ def define(node, scope):
             create_index(node.this, node.args.get("unique"), scope)
         case exp.Alter(), "TABLE":
             for action in node.args["actions"]:
-                alter = alter_column if isinstance(action, exp.AlterColumn) else add_column
+                alter = {exp.AlterColumn: alter_column, exp.Drop: drop_column}.get(type(action), add_column)
                 alter(database.table(node.this), action, database.collation, database)
         case exp.Drop(), "TABLE":
             for name in node.args["tables"]:
@@ -84,6 +84,15 @@ def add_column(table, node, collation, database):
         ((table.last_identity,),) = database.run(fill)
     else:
         database.run(f"ALTER TABLE {table.sql} ADD COLUMN {declaration}")
+
+
+def drop_column(table, node, _collation, database):
+    name = database.column_name(table, node.args["tables"][0].name)
+    if any(name in index.columns for index in table.indexes.values()):
+        raise SqlError(f"an index depends on the column {name}")
+    database.run(f"ALTER TABLE {table.sql} DROP COLUMN {quote(name)}")
+    del table.columns[name]
+    table.identity = None if table.identity == name else table.identity
 
 
 def alter_column(table, node, collation, database):

@@ -177,7 +177,7 @@ def call(node, scope, over=""):
         case "DATEADD", [unit, count, time]:
             return functions.date_add(unit.name.upper(), translate(count, scope), translate(time, scope))
         case "OBJECT_ID", [exp.National() | exp.Literal() as table]:
-            return Value("1" if scope.database.has(parse_table(table.name)) else "CAST(NULL AS INTEGER)", INT)
+            return Value(scope.database.object_id(parse_table(table.name)), INT)
         case _:
             arguments = [translate(argument, scope) for argument in node.expressions]
     return functions.call(name, arguments, scope.database.collation, over)

@@ -37,7 +37,7 @@ KNOWN = {
     "Values": "expressions alias",
     "Insert": "with_ this expression",
     "Update": "with_ this expressions from_ where",
-    "Delete": "this where",
+    "Delete": "this tables where",
     "Merge": "with_ this using on whens returning",
     "When": "matched condition then",
     "Create": "this kind unique clustered expression properties",

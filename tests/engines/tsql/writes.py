@@ -86,6 +86,8 @@ def update_rows(database, table, columns, select):
 
 def delete(node, scope):
     rows, scope = source(node.this, scope)
+    if [it.name for it in node.args.get("tables") or []] != [node.this.alias] * bool(node.this.alias):
+        raise SqlError("a DELETE with an alias must name it before FROM")
     ((scope.database.row_count,),) = scope.database.run(f"DELETE FROM {rows}{filter_clause(node, 'where', scope)}")
 
 

@@ -1,0 +1,96 @@
+//! Tables that hold copies of rows, and the statements that remove rows and put them back.
+
+use itertools::Itertools;
+
+use crate::sql::context::{Alias, SqlContext, TGT};
+use crate::sql::ddl::migrate::fingerprint;
+use crate::sql::dialect::{Failure, Guard, UpdateStyle};
+use crate::sql::load::statements::merge_into;
+use crate::sql::script::{Action, Step};
+use crate::sql::syntax::{Expr, Select, Sql, bracketed, clause, exists, lines, list, not, sql};
+
+/// A row of a backup.
+pub const BAK: Alias = "BAK";
+/// A row of a fact table.
+pub const FACT: Alias = "FACT";
+
+/// PostgreSQL cuts a name at 63 bytes without a word, and what sets a copy apart is at its end.
+const LONGEST_STEM: usize = 44;
+
+const UNKNOWN_COLUMNS: Failure = Failure {
+    code: "unknown-columns",
+    cause: "rows must be inserted again, and the table has columns that the model lacks; generate this script with --target",
+};
+
+/// The unquoted name of a table beside the dimension. Copies that differ in `about` get different names.
+pub fn name(cx: &SqlContext, kind: &str, about: &str) -> String {
+    let table = cx.model.table.bare();
+    let stem = &table[..table.floor_char_boundary(LONGEST_STEM)];
+    format!("{stem}_{kind}_{}", fingerprint(&format!("{table} {about}")))
+}
+
+pub fn table(cx: &SqlContext, name: &str) -> String {
+    cx.schema() + &cx.quoted(name)
+}
+
+/// The rows of the dimension (`TGT`) that have, or lack, a partner in another table.
+pub struct Partnered {
+    pub table: String,
+    pub alias: Alias,
+    pub on: Expr,
+    pub has_partner: bool,
+}
+
+impl Partnered {
+    pub fn holds(&self) -> Expr {
+        let found = exists(Select::one().from(&self.table, self.alias).filter([self.on.clone()]));
+        if self.has_partner { found } else { not(found) }
+    }
+
+    pub fn delete(self, cx: &SqlContext) -> Sql {
+        let table = cx.dimension();
+        match cx.dialect.statements.update {
+            UpdateStyle::From => {
+                lines([format!("DELETE FROM {table} AS {TGT}").into(), clause("WHERE", [self.holds()])])
+            }
+            UpdateStyle::Join => {
+                lines([format!("DELETE {TGT} FROM {table} AS {TGT}").into(), clause("WHERE", [self.holds()])])
+            }
+            UpdateStyle::Merge => {
+                let when = if self.has_partner { "MATCHED" } else { "NOT MATCHED BY SOURCE" };
+                lines([
+                    merge_into(cx, self.table.into(), self.alias, vec![self.on]),
+                    format!("WHEN {when} THEN DELETE").into(),
+                ])
+            }
+        }
+    }
+}
+
+/// Inserts `rows`, which are whole rows (`BAK`) of the dimension, with the keys that they had.
+/// They go by position wherever the engine allows it, so that columns which no model knows come back too.
+pub fn insert_again(cx: &SqlContext, known: &[String], rows: Select) -> Step {
+    let (table, syntax) = (cx.dimension(), &cx.dialect.tables);
+    let statement = match syntax.identity.as_ref().filter(|it| it.lists_columns && cx.uses_identity()) {
+        Some(identity) => {
+            let names = bracketed(list(known.iter().map(|name| cx.quoted(name))));
+            let rows = rows.selecting(known.iter().map(|name| cx.column(BAK, name)));
+            (identity.explicit_insert)(
+                &table,
+                lines([sql!["INSERT INTO ", &table, " ", names], rows.compact()]),
+            )
+        }
+        None => lines([
+            format!("INSERT INTO {table}{}", syntax.overriding).into(),
+            rows.selecting([format!("{BAK}.*")]).compact(),
+        ]),
+    };
+    Step::new("Bring back the rows that were removed", Action::Write(statement, None))
+}
+
+/// Stops `insert_again` from leaving a column empty, where it must list them.
+pub fn unknown_columns(cx: &SqlContext, known: &[String], rows: Select) -> Option<Guard> {
+    let other_columns = cx.dialect.tables.identity.as_ref().filter(|_| cx.uses_identity())?.other_columns?;
+    let table = cx.model.table.0.iter().map(|part| cx.quoted(part)).collect_vec();
+    Some(Guard::new(UNKNOWN_COLUMNS, rows.filter([exists(other_columns(&table, known))])))
+}
