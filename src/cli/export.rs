@@ -9,15 +9,14 @@ use super::arguments::{FormatArgument, word};
 use super::output::print;
 use super::status::Status;
 use crate::export::{Export, Tool};
-use crate::model::{DialectName, Edit, Late, ModelFile};
-use crate::report::Report;
+use crate::model::{DialectName, Edit, ModelFile};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The model file
     #[arg(value_hint = ValueHint::FilePath)]
     model: PathBuf,
-    /// The ETL tool
+    /// The tool that is to load the table
     #[arg(long, value_name = "TOOL", value_parser = word::<Tool>())]
     to: Tool,
     /// Give a column another change type, as in City=type1; the file is not changed
@@ -26,6 +25,12 @@ pub struct Arguments {
     /// The dialect of the queries, in place of the model's
     #[arg(long, value_parser = word::<DialectName>())]
     dialect: Option<DialectName>,
+    /// For dbt and SQLMesh: write the files into this project, which need not exist yet
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    /// For dbt: carry the generated load even where a plain snapshot would fit
+    #[arg(long)]
+    no_snapshot: bool,
     #[command(flatten)]
     format: FormatArgument,
 }
@@ -33,10 +38,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut model = ModelFile::open(&arguments.model)?.model(&arguments.set)?;
     model.dialect = arguments.dialect.unwrap_or(model.dialect);
-    anyhow::ensure!(
-        model.feed.is_none() && model.rules.late == Late::Stop,
-        "a job of that tool cannot load a feed or late rows as the preview does; have it run the script of `scdtui sql`"
-    );
-    print(&Export { model: &model, tool: arguments.to }.render(arguments.format.format))?;
+    let export = Export { model: &model, tool: arguments.to, allows_snapshot: !arguments.no_snapshot };
+    let report = arguments.out.as_deref().map_or_else(|| export.shown(), |project| export.write(project))?;
+    print(&report.render(arguments.format.format))?;
     Ok(Status::Fine)
 }

@@ -53,7 +53,7 @@ enum Command {
     Sql(sql::Arguments),
     /// Validate models, audit their targets and run their loads twice
     Check(check::Arguments),
-    /// Print a model's decisions in the terms of SSIS or DataStage
+    /// Write a model as files for dbt or SQLMesh, or as a sheet for SSIS or DataStage
     Export(export::Arguments),
     /// Print a first model for a file, or adopt an existing dimension
     Init(init::Arguments),

@@ -1,4 +1,4 @@
-//! What both tools share: rows flow one at a time from a query, under plain names.
+//! What the exports share: the rows of a query, under plain names for the tools that need them.
 
 use std::collections::HashSet;
 
@@ -74,7 +74,7 @@ impl<'a> Flow<'a> {
         (!names.is_empty()).then(|| format!("fill: {names}"))
     }
 
-    /// The rules that need the whole load in view.
+    /// The rules that need the whole load in view, and not one row at a time.
     pub fn unkept(&self) -> Vec<(Option<String>, &'static str)> {
         let rules = &self.model.rules;
         let missing = rules.missing.filter(|&missing| missing != Missing::Keep);

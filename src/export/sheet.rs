@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::report::{Block, Document, Section};
+use crate::report::{Block, Document, Report, Section};
 
 pub struct Sheet(Document);
 
@@ -15,15 +15,31 @@ impl Sheet {
         self.0.sections.push(Section::new(format!("{}. {title}", self.0.sections.len() + 1), blocks));
     }
 
-    /// Ends with each rule that the model has and the tool does not keep, and what happens in its place.
     pub fn finish<'a>(mut self, unkept: impl IntoIterator<Item = (Option<String>, &'a str)>) -> Document {
-        let item = |(rule, instead): (Option<String>, &str)| {
-            Some((rule?, instead.lines().map(str::to_owned).collect()))
-        };
-        let rules = Block::List(unkept.into_iter().filter_map(item).collect());
-        self.0.sections.push(Section::new("Rules of this model that are not kept", [rules]));
+        self.0.sections.push(unkept_rules(unkept));
         self.0
     }
+}
+
+/// A finished sheet.
+pub struct Printed(pub Document);
+
+impl Report for Printed {
+    fn document(&self) -> Document {
+        self.0.clone()
+    }
+
+    fn json(&self) -> Value {
+        json(&self.0)
+    }
+}
+
+/// Each rule that the model has and the tool does not keep, and what happens in its place.
+pub fn unkept_rules<'a>(unkept: impl IntoIterator<Item = (Option<String>, &'a str)>) -> Section {
+    let item =
+        |(rule, instead): (Option<String>, &str)| Some((rule?, instead.lines().map(str::to_owned).collect()));
+    let rules = Block::List(unkept.into_iter().filter_map(item).collect());
+    Section::new("Rules of this model that are not kept", [rules])
 }
 
 pub fn line(text: impl Into<String>) -> Block {

@@ -1,11 +1,13 @@
 //! A report's content, before it has a format. All of its text is plain; a format escapes it.
 
+#[derive(Clone)]
 pub struct Document {
     /// The one line that a hurried reader needs.
     pub verdict: String,
     pub sections: Vec<Section>,
 }
 
+#[derive(Clone)]
 pub struct Section {
     /// Empty for the opening lines.
     pub title: String,
@@ -14,6 +16,7 @@ pub struct Section {
     pub is_folded: bool,
 }
 
+#[derive(Clone)]
 pub enum Block {
     Line(String),
     /// Each item with the lines below it.
@@ -25,6 +28,7 @@ pub enum Block {
     },
 }
 
+#[derive(Clone)]
 pub struct Table {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,

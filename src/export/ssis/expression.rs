@@ -51,9 +51,18 @@ pub fn literal(value_type: ValueType, canonical: Option<&str>) -> String {
     };
     let Some(text) = canonical else { return format!("NULL({type_name})") };
     match value_type {
-        ValueType::Text(_) => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+        ValueType::Text(_) => format!("\"{}\"", text.chars().map(escaped).join("")),
         ValueType::Boolean => text.to_uppercase(),
         ValueType::Date | ValueType::Timestamp => format!("({type_name})\"{text}\""),
         _ => text.to_owned(),
+    }
+}
+
+/// The editor may take only the first line of a pasted expression, so a line break is spelt out too.
+fn escaped(c: char) -> String {
+    match c {
+        '\\' | '"' => format!("\\{c}"),
+        _ if c.is_control() => format!("\\x{:04x}", u32::from(c)),
+        _ => c.to_string(),
     }
 }

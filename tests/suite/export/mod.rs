@@ -1,14 +1,18 @@
 //! The sheets for ETL tools.
 
 mod expression;
+mod projects;
 mod ssis_flow;
 
 use scdtui::export::{Export, Tool};
 use scdtui::model::ModelFile;
-use scdtui::report::{Format, Report};
+use scdtui::report::Format;
 
 fn sheet(file: &ModelFile, tool: Tool) -> String {
-    Export { model: &file.model(&[]).unwrap(), tool }.render(Format::Text)
+    Export { model: &file.model(&[]).unwrap(), tool, allows_snapshot: true }
+        .shown()
+        .unwrap()
+        .render(Format::Text)
 }
 
 #[test]
@@ -45,4 +49,22 @@ fn datastage_gives_no_type_2_purpose_without_a_type_2_column() {
     let text = "name: m\ncolumns: [{name: k, change: key}, {name: v, change: type1}]";
     let sheet = sheet(&ModelFile::from_text("m.yaml", text).unwrap(), Tool::DataStage);
     assert!(sheet.contains("Business Key") && !sheet.contains("(Type 2)"), "{sheet}");
+}
+
+#[test]
+fn an_ssis_expression_stays_on_one_line_whatever_its_constant_holds() {
+    let text = "name: m\ncolumns: [{name: k, change: key}, {name: v, fill: {constant: \"a\\nb\"}}]";
+    let sheet = sheet(&ModelFile::from_text("m.yaml", text).unwrap(), Tool::Ssis);
+    assert!(sheet.contains(r#""a\x000ab""#), "{sheet}");
+}
+
+#[test]
+fn datastage_asks_for_keys_that_it_may_write_and_has_its_output_link() {
+    let sheet_with = |rules: &str| {
+        let text = format!("name: m\ndialect: sqlserver\ncolumns: [{{name: k, change: key}}]\n{rules}");
+        sheet(&ModelFile::from_text("m.yaml", text).unwrap(), Tool::DataStage)
+    };
+    assert!(sheet_with("").contains("Set rules.surrogate_keys: max"));
+    let mended = sheet_with("rules: {surrogate_keys: max}");
+    assert!(!mended.contains("identity") && mended.contains("output link"), "{mended}");
 }
