@@ -54,6 +54,11 @@ impl Profile {
             Some(events) => self.latest = teller.tell(events, rows, self.story.get_or_insert_default()),
             None => self.story = None,
         }
+        if self.status == (MemberStatus::Missing { has_begun: true })
+            && let Some(stop) = teller.fault_in_closing(rows)
+        {
+            self.status = MemberStatus::Broken(stop);
+        }
     }
 }
 
@@ -207,7 +212,7 @@ impl Profiler<'_> {
             _ if is_bad => MemberStatus::Broken(Stop::BadValue),
             _ if current_rows > 1 => MemberStatus::Broken(Stop::TwoCurrent),
             (Some(_), _) => MemberStatus::InSource,
-            (None, Some(current)) if profile.is_live && self.spec.has_source && self.spec.feed.is_none() => {
+            (None, Some(current)) if profile.is_live && self.spec.lacks_members() => {
                 MemberStatus::Missing { has_begun: current.start < self.spec.load_time }
             }
             (None, _) => MemberStatus::Absent,

@@ -110,16 +110,21 @@ pub struct FeedSpec {
     pub on_delete: Option<OnDelete>,
     pub(super) keeps_nulls: bool,
     pub(super) inserts_late: bool,
+    pub(super) epoch_ms: bool,
+    /// The uncut load time, if the events are the rows of a snapshot.
+    pub(super) snapshot_at: Option<Micros>,
 }
 
 impl FeedSpec {
-    fn new(feed: &Feed, late: Late, place: impl Fn(&StageColumn) -> Place) -> Self {
+    fn new(feed: &Feed, late: Late, load_time: Moment, place: impl Fn(&StageColumn) -> Place) -> Self {
         Self {
             order_by: feed.order_by.iter().map(|column| (place(column), column.value_type)).collect(),
             operation: feed.operation.clone().map(|operation| (place(&operation.column), operation)),
             on_delete: feed.deletes().then_some(feed.on_delete),
             keeps_nulls: feed.nulls == Nulls::Keep,
             inserts_late: late == Late::Insert,
+            epoch_ms: feed.epoch_ms,
+            snapshot_at: feed.is_snapshot.then(|| micros_of(load_time)),
         }
     }
 }
@@ -171,8 +176,9 @@ impl CompareSpec {
             source_key: keys().map(|(key, _)| key.source).collect(),
             target_key: keys().map(|(key, _)| key.target).collect(),
             has_source: source.is_some(),
-            feed: (model.feed.as_ref())
-                .map(|feed| FeedSpec::new(feed, model.rules.late, |it| incoming(&it.name, it.trim))),
+            feed: (model.feed.as_ref()).map(|feed| {
+                FeedSpec::new(feed, model.rules.late, load_time, |it| incoming(&it.name, it.trim))
+            }),
             change_time: timeline.change_time.as_ref().and_then(stamp).map(|(place, _)| place),
             dedupe_by: model.rules.dedupe_by.iter().filter_map(|column| stamp(&column.name)).collect(),
             stored: StoredFields {
@@ -209,6 +215,11 @@ impl CompareSpec {
         let is_open = end.is_none_or(|end| self.open_end.is_some_and(|open_end| end >= open_end));
         is_set(HousekeepingColumn::Current, current).unwrap_or(is_open)
             && is_set(HousekeepingColumn::Deleted, deleted) != Some(true)
+    }
+
+    /// Whether a member that has no source row is missing.
+    pub(super) fn lacks_members(&self) -> bool {
+        self.has_source && self.feed.as_ref().is_none_or(|feed| feed.snapshot_at.is_some())
     }
 
     /// The first unit after a stored end.

@@ -90,6 +90,7 @@ pub struct DraftFeed {
     pub operation: String,
     pub delete: Deletes,
     pub skip: Vec<String>,
+    pub epoch_ms: bool,
     pub reason: String,
 }
 

@@ -165,6 +165,7 @@ impl DraftFeed {
             Some(Entry::new("operation", scalar(&self.operation))),
             Some(Entry::new("delete", delete)),
             (!self.skip.is_empty()).then(|| Entry::new("skip", flow_list(self.skip.clone()))),
+            self.epoch_ms.then(|| Entry::new("epoch_ms", "true")),
         ];
         Entry::block("feed", entries.into_iter().flatten()).because(&self.reason)
     }

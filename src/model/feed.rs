@@ -4,10 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::{Display, EnumString, VariantArray};
 
-use super::StageColumn;
+use super::{Missing, StageColumn};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Feed {
+    /// Whether the source is a snapshot whose rows are slotted in as events, so that a member can be missing.
+    pub is_snapshot: bool,
+    /// Whether the change time is a count of milliseconds since 1970.
+    pub epoch_ms: bool,
     /// What breaks ties between events of one time.
     pub order_by: Vec<StageColumn>,
     pub operation: Option<Operation>,
@@ -31,10 +35,24 @@ pub enum Deletes {
 }
 
 impl Feed {
+    /// The last change time that `epoch_ms` can give, at the end of the year 9999.
+    pub const LAST_EPOCH_MS: i64 = 253_402_300_799_999;
+
+    /// A member that the snapshot lacks is deleted at the load time, if it is closed at all.
+    pub fn of_snapshot(missing: Option<Missing>) -> Self {
+        let on_delete = match missing {
+            Some(Missing::Close) => OnDelete::Close,
+            Some(Missing::Tombstone) => OnDelete::Tombstone,
+            Some(Missing::Keep) | None => OnDelete::Keep,
+        };
+        Self { is_snapshot: true, on_delete, ..Self::default() }
+    }
+
     /// Whether some event can end a member.
     pub fn deletes(&self) -> bool {
         let is_named = |operation: &Operation| operation.delete != Deletes::Among(Vec::new());
-        self.on_delete != OnDelete::Keep && self.operation.as_ref().is_some_and(is_named)
+        self.on_delete != OnDelete::Keep
+            && (self.is_snapshot || self.operation.as_ref().is_some_and(is_named))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &StageColumn> {
@@ -65,17 +83,4 @@ pub enum Nulls {
     #[default]
     Value,
     Keep,
-}
-
-/// What the load does with a row that is older than its member's newest, and disagrees with the stored history.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Display, EnumString, VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Late {
-    #[default]
-    Stop,
-    Ignore,
-    Insert,
 }

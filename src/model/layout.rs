@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::{Change, Column, Declared, Fill, HousekeepingColumn, Model};
-use crate::value::ValueType;
+use crate::value::{ValueType, canonical};
 use crate::words::same_name;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +103,30 @@ impl Model {
         stored.filter(|name| !named.contains(&name.to_lowercase())).cloned().collect()
     }
 
+    /// Whether the surrogate key is a hash, which tells the versions of a member apart by a time.
+    pub fn hashes_surrogate_key(&self) -> bool {
+        matches!(
+            self.housekeeping_type(HousekeepingColumn::SurrogateKey),
+            ValueType::Text(_) | ValueType::Binary
+        )
+    }
+
+    /// A value that says nothing, for a column that must have one.
+    pub fn stand_in(&self, value_type: ValueType) -> Option<String> {
+        let text = match value_type {
+            ValueType::Text(length) => {
+                "Unknown".chars().take(length.map_or(usize::MAX, |it| it as usize)).collect()
+            }
+            ValueType::Date | ValueType::Timestamp => self.timeline.earliest_start().date().to_string(),
+            ValueType::Time => "00:00".to_owned(),
+            ValueType::Uuid => "0".repeat(32),
+            ValueType::Binary => "0x".to_owned(),
+            ValueType::Json | ValueType::Other => "{}".to_owned(),
+            _ => "0".to_owned(),
+        };
+        canonical(value_type, &text).ok()
+    }
+
     pub fn housekeeping_type(&self, purpose: HousekeepingColumn) -> ValueType {
         use HousekeepingColumn::*;
         match (self.housekeeping.types.get(&purpose), purpose) {
@@ -127,9 +151,9 @@ impl Model {
         self.timeline.change_time.iter().map(|name| self.stamp(name)).chain(others.cloned())
     }
 
-    /// The modelled column with this name in the source, or else a timestamp.
+    /// The modelled column with this name in the source, or else a change time.
     pub fn stamp(&self, name: &str) -> StageColumn {
         let modelled = self.columns.iter().find(|column| same_name(&column.source_name, name));
-        modelled.map_or_else(|| StageColumn::plain(name, ValueType::Timestamp), StageColumn::of)
+        modelled.map_or_else(|| StageColumn::plain(name, self.change_time_type()), StageColumn::of)
     }
 }

@@ -25,16 +25,17 @@ pub use column::{Change, Column, Compare, Overwrite};
 pub use declared::{Declared, Limit};
 pub use declared_table::{DeclaredColumn, DeclaredTable, Filler};
 pub use facts::{FactTable, FactTime};
-pub use feed::{Deletes, Feed, Late, Nulls, OnDelete, Operation};
+pub use feed::{Deletes, Feed, Nulls, OnDelete, Operation};
 pub use file::{Edit, ModelFile, json_schema};
 pub use filled::{Fill, FilledColumn, OtherColumns};
 pub use housekeeping::{FlagValues, Housekeeping, HousekeepingColumn};
 pub use layout::{Role, StageColumn, TableColumn};
 pub use live::{Connection, ConnectionName, Extent, LiveTable, SampleSize, Share};
-pub use settings::{DialectName, MaxMissing, Missing, Rules, SurrogateKeys, UnknownMember};
+pub use settings::{DialectName, Late, MaxMissing, Missing, Rules, SurrogateKeys, UnknownMember};
 pub use snapshots::{FileOptions, SnapshotFile, Snapshots};
 pub use timeline::{Clock, End, EndGap, Grain, Timeline};
 
+use crate::value::ValueType;
 pub use file::Part;
 pub(crate) use file::parse_type;
 
@@ -69,6 +70,20 @@ pub struct Model {
 impl Model {
     pub fn keys(&self) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(|column| column.change == Change::Key)
+    }
+
+    /// The `feed` block. Unlike `feed`, it is not set for a snapshot with `late: insert`.
+    pub fn change_feed(&self) -> Option<&Feed> {
+        self.feed.as_ref().filter(|feed| !feed.is_snapshot)
+    }
+
+    /// The type of a change time that is not modelled.
+    pub fn change_time_type(&self) -> ValueType {
+        if self.feed.as_ref().is_some_and(|feed| feed.epoch_ms) {
+            ValueType::Integer
+        } else {
+            ValueType::Timestamp
+        }
     }
 
     /// The position of a column, whatever the case of its name.

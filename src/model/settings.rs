@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::{Display, EnumString, VariantArray};
 
-use super::{Compare, Late, OtherColumns, Overwrite, StageColumn};
+use super::{Compare, OtherColumns, Overwrite, StageColumn};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
@@ -158,4 +158,17 @@ impl DialectName {
     pub fn would_fold(self, name: &str) -> bool {
         name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && self.folded(name) != name
     }
+}
+
+/// What the load does with a row that is older than its member's newest, and disagrees with the stored history.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Display, EnumString, VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Late {
+    #[default]
+    Stop,
+    Ignore,
+    Insert,
 }

@@ -68,7 +68,7 @@ impl Plan {
 
     /// Why the member has its outcome, as a sentence.
     pub fn reason(&self, member: MemberId) -> String {
-        if self.model.feed.is_some() {
+        if self.model.feed.is_some() && !self.route(member).is_missing() {
             return self.feed_reason(member);
         }
         let routed = self.routed(member);

@@ -94,7 +94,7 @@ fn column_settings(model: &Model, column: &Column) -> Vec<Setting> {
 }
 
 fn feed_settings(model: &Model) -> impl Iterator<Item = (String, String)> {
-    let (feed, none) = (model.feed.clone().unwrap_or_default(), || "none".to_owned());
+    let (feed, none) = (model.change_feed().cloned().unwrap_or_default(), || "none".to_owned());
     let listed = |values: &[String]| format!("[{}]", values.join(", "));
     let of_operation = |part: &dyn Fn(&Operation) -> String| feed.operation.as_ref().map_or_else(none, part);
     let deletes = |operation: &Operation| match &operation.delete {
@@ -102,13 +102,14 @@ fn feed_settings(model: &Model) -> impl Iterator<Item = (String, String)> {
         Deletes::NotNull => "not_null".to_owned(),
     };
     let settings = [
-        ("The source:", if model.feed.is_some() { "a feed" } else { "a snapshot" }.to_owned()),
+        ("The source:", if model.change_feed().is_some() { "a feed" } else { "a snapshot" }.to_owned()),
         ("feed.order_by:", listed(&feed.order_by.iter().map(|it| it.name.clone()).collect_vec())),
         ("feed.operation:", of_operation(&|it| it.column.name.clone())),
         ("feed.delete:", of_operation(&deletes)),
         ("feed.skip:", of_operation(&|it| listed(&it.skip))),
         ("feed.on_delete:", feed.on_delete.to_string()),
         ("feed.nulls:", feed.nulls.to_string()),
+        ("feed.epoch_ms:", feed.epoch_ms.to_string()),
     ];
     settings.into_iter().map(|(name, value)| (name.to_owned(), value))
 }

@@ -18,7 +18,7 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 COUNTS = ["new", "returned", "corrected", "type2", "type1", "unchanged", "missing"]
 COUNTS += ["rows_inserted", "rows_expired", "history_overwritten"]
-FEED_COUNTS = [*(name for name in COUNTS if name != "missing"), "deleted", "events", "deletes", "late_rows"]
+FEED_COUNTS = [*COUNTS, "deleted", "events", "deletes", "late_rows"]
 CELL = re.compile(r'(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|\Z)')
 
 
@@ -118,7 +118,8 @@ class Project:
         report = json.loads(self.run("plan", *files, "--load-time", load_time, "--format", "json", allowed=(0, 1)))
         stops = {finding["code"] for finding in report["findings"] if finding["severity"] == "error"}
         warnings = {finding["code"] for finding in report["findings"]} - stops
-        counts = FEED_COUNTS if "feed" in self.model else COUNTS
+        late = "insert" if "feed" in self.model else self.model.get("rules", {}).get("late")
+        counts = {"insert": FEED_COUNTS, "ignore": [*COUNTS, "late_rows"]}.get(late, COUNTS)
         return Plan({name: report["summary"][name] for name in counts}, stops, warnings, after)
 
     def table_types(self):

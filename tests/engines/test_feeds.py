@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from invent import CHANGES, KEYS, Inventor
 from product import Project
-from warehouse import REAL, STAND_INS, Warehouse, in_each_form
+from warehouse import REAL, SAMPLED, STAND_INS, Warehouse, in_each_form, on
 
 SEEDS = int(os.environ.get("SCDTUI_SEEDS", "24"))
 LOAD_TIME = datetime(2026, 3, 1)
@@ -140,3 +140,62 @@ def test_feed(engine, form, promise, seed, tmp_path):
 @pytest.mark.parametrize("seed", range(SEEDS // 24))
 def test_feed_on_a_stand_in(engine, form, promise, seed, tmp_path):
     promise(engine, form, seed + (form != "script"), tmp_path)
+
+
+TABLE = {"surrogate_key": "sk", "valid_from": "vf", "valid_to": "vt", "deleted": "gone", "changed_at": "seen"}
+COLUMNS = [{"name": "k", "change": "key"}, {"name": "v", "change": "type2", "not_null": True}]
+
+
+def dimension(engine, form, folder, **settings):
+    model = {"name": "m", "columns": COLUMNS, "housekeeping": TABLE, "rules": {"late": "insert"}}
+    model["timeline"] = {"grain": "day", "change_time": "modified"}
+    warehouse = FeedWarehouse(engine, Project(folder, model | settings), form)
+    warehouse.snapshot()
+    return warehouse
+
+
+def rows(events):
+    """Each is a key, a value or `-` for a delete, and a day of January, as in `Aa1`."""
+    return [
+        {"k": key, "v": value, "op": "UD"[value == "-"], "modified": datetime(2026, 1, int(day))}
+        for key, value, day in events.split()
+    ]
+
+
+@in_each_form(REAL + STAND_INS, but=SAMPLED)
+@pytest.mark.parametrize("missing", ["close", "tombstone"])
+def test_a_snapshot_with_late_rows_closes_the_members_that_it_lacks(engine, form, missing, tmp_path):
+    warehouse, counts = dimension(engine, form, tmp_path, rules={"late": "insert", "missing": missing}), []
+    for day, extract in enumerate(["Aa1 Ba5", "Bb3", "Ab2 Bb3", ""]):
+        warehouse.stage(rows(extract))
+        plan = warehouse.load(LOAD_TIME + timedelta(days=day))
+        counts.append([plan.summary[name] for name in ("missing", "returned")])
+    assert (counts[:3], plan.stops) == ([[0, 0], [1, 0], [0, 1]], {"too-many-missing"})
+
+
+@on(REAL + STAND_INS)
+def test_milliseconds_since_1970_are_slotted_into_an_interval_of_integers(engine, tmp_path):
+    interval = {end: {"name": TABLE[end], "type": "integer"} for end in ("valid_from", "valid_to")}
+    feed = {"operation": "op", "delete": ["D"], "on_delete": "tombstone", "epoch_ms": True}
+    warehouse = dimension(engine, "script", tmp_path, housekeeping=TABLE | interval, feed=feed)
+    for events in ("Aa1 Ac8 B-2", "Ab4"):
+        millis = [(it["modified"] - datetime(1970, 1, 1)) // timedelta(milliseconds=1) + 999 for it in rows(events)]
+        load(warehouse, [it | {"modified": time} for it, time in zip(rows(events), millis, strict=True)])
+    found = sorted((row["vf"], row["v"]) for row in warehouse.rows())
+    assert found == [(20260101, "a"), (20260102, "Unknown"), (20260104, "b"), (20260108, "c")]
+
+
+@on(REAL + STAND_INS)
+def test_a_snapshot_s_table_ignores_a_late_row_and_then_becomes_a_feed_s(engine, tmp_path):
+    plain = {purpose: name for purpose, name in TABLE.items() if purpose != "changed_at"}
+    warehouse = dimension(engine, "script", tmp_path, housekeeping=plain, rules={"late": "ignore", "missing": "keep"})
+    for events in ("Aa1", "Ac8", "Ab4"):
+        load(warehouse, rows(events))
+    assert sorted(row["v"] for row in warehouse.rows()) == ["a", "c"]
+
+    model = warehouse.project.model | {"housekeeping": TABLE, "rules": {"late": "insert"}, "feed": {"order_by": []}}
+    warehouse.migrate(Project(tmp_path, model, "feed"), rows("Ab4"))
+    assert sorted(str(row["seen"])[:10] for row in warehouse.rows()) == ["2026-01-01", "2026-01-08"]
+    warehouse.snapshot()
+    assert warehouse.load(LOAD_TIME).summary["late_rows"] == 1
+    assert sorted(row["v"] for row in warehouse.rows()) == ["a", "b", "c"]

@@ -7,9 +7,8 @@ use rayon::prelude::*;
 
 use crate::compare::spec::{CompareSpec, FeedSpec, Place, order};
 use crate::compare::time::{Micros, micros};
-use crate::model::Deletes;
+use crate::model::{Deletes, Feed};
 use crate::table::{Row, Table};
-use crate::value::ValueType;
 
 impl FeedSpec {
     #[inline]
@@ -33,20 +32,26 @@ impl FeedSpec {
 
     /// The older event first. NULL is lowest.
     pub fn order(&self, spec: &CompareSpec, a: Row, b: Row) -> Ordering {
-        let time = spec.change_time.map(|place| (place, ValueType::Timestamp));
-        order(time.into_iter().chain(self.order_by.iter().copied()), a, b)
+        let by_time = self.time_of(spec, a).cmp(&self.time_of(spec, b));
+        by_time.then_with(|| order(self.order_by.iter().copied(), a, b))
+    }
+
+    /// An event's uncut time.
+    #[inline]
+    pub(super) fn time_of(&self, spec: &CompareSpec, row: Row) -> Option<Micros> {
+        let text = spec.change_time?.in_row(row)?;
+        if !self.epoch_ms {
+            return micros(text);
+        }
+        atoi::atoi(text)
+            .filter(|millis| (0..=Feed::LAST_EPOCH_MS).contains(millis))
+            .map(|millis| millis * 1_000)
     }
 }
 
 #[inline]
 fn is_among(place: Place, row: Row, values: &[String]) -> bool {
     !values.is_empty() && place.in_row(row).is_some_and(|cell| values.iter().any(|it| it.as_bytes() == cell))
-}
-
-/// An event's uncut time.
-#[inline]
-pub(super) fn time_of(spec: &CompareSpec, row: Row) -> Option<Micros> {
-    spec.change_time?.in_row(row).and_then(micros)
 }
 
 #[derive(Debug, Default)]

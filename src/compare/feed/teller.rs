@@ -9,6 +9,7 @@ use super::timeline::{Kind, Point, Sources, Timeline};
 use crate::compare::masks::{Mask, MaskId, Masks};
 use crate::compare::spec::Compared;
 use crate::compare::time::cut;
+use crate::rules::Stop;
 use crate::table::Cell;
 
 pub struct Teller<'a> {
@@ -87,6 +88,13 @@ impl<'a> Teller<'a> {
             });
         }
         self.compare_with_newest(story)
+    }
+
+    /// Why the load cannot close a member that a snapshot lacks, if it would.
+    pub fn fault_in_closing(&mut self, rows: &[u32]) -> Option<Stop> {
+        self.from.feed.on_delete?;
+        self.timeline.lay_out(self.from, &[], rows);
+        self.timeline.fault
     }
 
     fn compare_with_newest(&mut self, story: &mut Story) -> MaskId {

@@ -1,6 +1,5 @@
 //! One member's events and stored boundaries as points in order. No marking changes them.
 
-use super::events::time_of;
 use crate::compare::spec::{CompareSpec, FeedSpec};
 use crate::compare::stored::Version;
 use crate::compare::time::{Micros, cut, micros, moment};
@@ -27,6 +26,7 @@ enum Tie {
     Event,
     Stands,
     OutlastsUnit,
+    Returns,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,6 +110,9 @@ impl Timeline {
         if self.stored.iter().any(|it| it.is_placeholder) {
             self.points.retain(|it| arrives_at.is_some_and(|arrives_at| it.time >= arrives_at));
         }
+        if let Some(load_time) = from.feed.snapshot_at {
+            self.bring_back(load_time, from.spec.unit);
+        }
         self.add_stored_points(from.spec.unit, is_kept);
         self.points.sort_by_key(|it| (it.unit, it.tie == Tie::OutlastsUnit, it.time, it.tie));
         self.judge(from.feed.inserts_late);
@@ -118,7 +121,7 @@ impl Timeline {
     fn read_events(&mut self, Sources { spec, feed, source, .. }: Sources, events: &[u32]) {
         for &row in events {
             let cells = source.row(row as usize);
-            let time = time_of(spec, cells).filter(|&it| spec.open_end.is_none_or(|end| it < end));
+            let time = feed.time_of(spec, cells).filter(|&it| spec.open_end.is_none_or(|end| it < end));
             let Some(time) = time else { return self.fault = Some(Stop::LateData) };
             let unit = cut(time, spec.unit);
             if let Some(earlier) = self.points.last_mut() {
@@ -180,6 +183,20 @@ impl Timeline {
             }
             true
         });
+    }
+
+    /// A closed member that a snapshot has again is back at the load time, however old its row is.
+    fn bring_back(&mut self, load_time: Micros, unit: Micros) {
+        let Some((last, &newest)) = self.stored.last().zip(self.points.last()) else { return };
+        let left = last.gap_starts.or((!last.is_live).then_some(last.starts));
+        if Some(newest.unit) <= left && newest.time < load_time {
+            self.points.push(Point {
+                unit: cut(load_time, unit),
+                time: load_time,
+                tie: Tie::Returns,
+                ..newest
+            });
+        }
     }
 
     fn add_stored_points(&mut self, unit: Micros, is_kept: bool) {

@@ -22,6 +22,8 @@ struct Connector {
     skip: &'static [&'static str],
     /// The first of these that holds times dates an event.
     times: &'static [&'static str],
+    /// What to do about an export that has none of them.
+    how_to_date: &'static str,
     order_by: &'static [&'static str],
     /// How the names of its other columns start.
     prefixes: &'static [&'static str],
@@ -33,6 +35,7 @@ const DEBEZIUM: Connector = Connector {
     delete: &["d"],
     skip: &[],
     times: &["__source_ts_ms", "__ts_ms"],
+    how_to_date: "List source.ts_ms under `add.fields` in the connector",
     order_by: &["__lsn", "__source_lsn"],
     prefixes: &["__"],
 };
@@ -44,6 +47,7 @@ const CONNECTORS: [Connector; 7] = [
         delete: &["1"],
         skip: &["3"],
         times: &["tran_end_time"],
+        how_to_date: "Select `sys.fn_cdc_map_lsn_to_time(__$start_lsn) AS tran_end_time` too",
         // An update of a key is a delete and an insert with one sequence value.
         order_by: &["__$start_lsn", "__$command_id", "__$seqval", "__$operation"],
         prefixes: &["__$"],
@@ -54,6 +58,7 @@ const CONNECTORS: [Connector; 7] = [
         delete: &["delete"],
         skip: &["update_preimage"],
         times: &["_commit_timestamp"],
+        how_to_date: "Export _commit_timestamp too",
         order_by: &["_commit_version"],
         prefixes: &[],
     },
@@ -65,7 +70,8 @@ const CONNECTORS: [Connector; 7] = [
         delete: &[],
         skip: &[],
         times: &["_ab_cdc_updated_at"],
-        order_by: &["_ab_cdc_lsn", "_ab_cdc_cursor"],
+        how_to_date: "Export _ab_cdc_updated_at too",
+        order_by: &["_ab_cdc_lsn", "_ab_cdc_log_file", "_ab_cdc_log_pos", "_ab_cdc_cursor"],
         prefixes: &["_ab_", "_airbyte_"],
     },
     Connector {
@@ -74,6 +80,7 @@ const CONNECTORS: [Connector; 7] = [
         delete: &["true"],
         skip: &[],
         times: &["_fivetran_synced"],
+        how_to_date: "Export _fivetran_synced too",
         order_by: &[],
         prefixes: &["_fivetran_"],
     },
@@ -83,6 +90,7 @@ const CONNECTORS: [Connector; 7] = [
         delete: &["D"],
         skip: &[],
         times: &["AR_H_COMMIT_TIMESTAMP", "AR_H_TIMESTAMP", "dms_timestamp"],
+        how_to_date: "Set the endpoint's TimestampColumnName to dms_timestamp",
         order_by: &["AR_H_CHANGE_SEQ"],
         prefixes: &["AR_H_"],
     },
@@ -113,8 +121,11 @@ impl Feed {
             (0..source.columns.len())
                 .filter(|&at| at != operation && source.columns[at].value_type == ValueType::Timestamp)
         };
-        let own =
-            connector.times.iter().find_map(|name| times().find(|&at| same_name(source.name(at), name)));
+        let is_time = |name: &str, at: usize| match source.columns[at].value_type {
+            ValueType::Integer => name.ends_with("_ms"),
+            other => other == ValueType::Timestamp,
+        };
+        let own = connector.times.iter().find_map(|name| position(name).filter(|&at| is_time(name, at)));
         let is_stamp = |&at: &usize| {
             names::suggests(source.name(at), UpdatedAt)
                 || source.name(at).to_lowercase().contains("timestamp")
@@ -172,8 +183,9 @@ impl Feed {
     pub fn add_to(&self, draft: &mut Draft) {
         let Connector { title, delete, skip, order_by, .. } = self.connector;
         let Some(time) = self.time else {
+            let how = self.connector.how_to_date;
             draft.questions.push(format!(
-                "The source is a feed from {title}, but no column of it holds the time of each change. Add one as a timestamp, and run init again."
+                "The source is a feed from {title}, but no column of it holds the time of each change. {how}, and run init again."
             ));
             return;
         };
@@ -206,6 +218,7 @@ impl Feed {
             operation: self.source.name(self.operation).to_owned(),
             delete: if delete.is_empty() { Deletes::NotNull } else { Deletes::Among(spelled(delete)) },
             skip: spelled(skip),
+            epoch_ms: self.source.columns[time].value_type == ValueType::Integer,
         });
         draft.timeline.change_time = Some(self.source.name(time).to_owned());
         draft.rules.missing = None;

@@ -112,11 +112,7 @@ fn source_columns(model: &Model, mistakes: &mut Mistakes) {
             let problem = format!("a key cannot be {}", column.declared.describe(*value_type));
             mistakes.add(&in_column(model, at, "type"), problem, "give it the type `text`");
         }
-        let key_is_hashed = matches!(
-            model.housekeeping_type(HousekeepingColumn::SurrogateKey),
-            ValueType::Text(_) | ValueType::Binary
-        );
-        if column.change == Change::Key && key_is_hashed && !value_type.is_hashable() {
+        if column.change == Change::Key && model.hashes_surrogate_key() && !value_type.is_hashable() {
             let problem = format!(
                 "a surrogate key cannot be a hash of `{name}`, since engines print {value_type} differently"
             );
@@ -246,9 +242,18 @@ fn timeline(model: &Model, mistakes: &mut Mistakes) {
     }
     let Some(name) = &timeline.change_time else { return };
     let Some(column) = model.columns.iter().find(|column| column.source_name == *name) else { return };
-    if !matches!(column.value_type, ValueType::Date | ValueType::Timestamp) {
+    let (fits, help) = match model.change_time_type() {
+        ValueType::Integer => {
+            (column.value_type == ValueType::Integer, "with `feed.epoch_ms`, give it the type `integer`")
+        }
+        _ => (
+            matches!(column.value_type, ValueType::Date | ValueType::Timestamp),
+            "give it the type `date` or `timestamp`",
+        ),
+    };
+    if !fits {
         let problem = format!("`{}` is {}, so it cannot date a change", column.name, column.value_type);
-        mistakes.add(&["timeline", "change_time"], problem, "give it the type `date` or `timestamp`");
+        mistakes.add(&["timeline", "change_time"], problem, help);
     }
 }
 

@@ -4,8 +4,8 @@ use super::mistake::Mistakes;
 use super::ordering::staged;
 use super::resolve::Resolver;
 use super::spec::{DeleteSpec, FeedSpec, FlagValue};
-use crate::model::HousekeepingColumn::{ChangedAt, Deleted, SurrogateKey, ValidFrom, ValidTo};
-use crate::model::{Column, Deletes, Feed, Late, Model, Nulls, OnDelete, Operation, StageColumn};
+use crate::model::HousekeepingColumn::{ChangedAt, Deleted, ValidFrom, ValidTo};
+use crate::model::{Column, Deletes, Feed, Late, Model, Nulls, OnDelete, Operation, Rules, StageColumn};
 use crate::value::{ValueType, canonical};
 
 /// The word for `delete` that makes every value but NULL a delete.
@@ -13,9 +13,20 @@ const NOT_NULL: &str = "not_null";
 
 impl Resolver<'_> {
     /// Rows that are slotted into history are events, whether or not the file calls them a feed.
-    pub(super) fn feed(&mut self, spec: Option<FeedSpec>, late: Late, columns: &[Column]) -> Option<Feed> {
-        let spec = spec.or_else(|| (late == Late::Insert).then(FeedSpec::default))?;
+    pub(super) fn feed(
+        &mut self,
+        spec: Option<FeedSpec>,
+        rules: &mut Rules,
+        columns: &[Column],
+    ) -> Option<Feed> {
+        let Some(spec) = spec else {
+            return (rules.late == Late::Insert).then(|| Feed::of_snapshot(rules.missing));
+        };
+        // A member with no event is not missing.
+        rules.missing = None;
         Some(Feed {
+            is_snapshot: false,
+            epoch_ms: spec.epoch_ms == Some(true),
             order_by: self.ordering(
                 ["feed", "order_by"],
                 spec.order_by.unwrap_or_default(),
@@ -80,15 +91,13 @@ fn written(value: &FlagValue) -> String {
 
 pub fn check(model: &Model, mistakes: &mut Mistakes) {
     let Some(feed) = &model.feed else { return };
-    let (place, subject) = match model.rules.late {
-        Late::Insert if *feed == Feed::default() => (&["rules", "late"][..], "`late: insert`"),
-        _ => (&["feed"][..], "a feed"),
-    };
+    let (place, subject) =
+        if feed.is_snapshot { (&["rules", "late"][..], "`late: insert`") } else { (&["feed"][..], "a feed") };
     if model.timeline.change_time.is_none() {
         let help = "name the source column that dates each row with `timeline.change_time`";
         mistakes.add(place, format!("{subject} needs the time of each change"), help);
     }
-    let tombstones = feed.deletes() && feed.on_delete == OnDelete::Tombstone;
+    let tombstones = !feed.is_snapshot && feed.deletes() && feed.on_delete == OnDelete::Tombstone;
     let needed = [ValidFrom, ValidTo, ChangedAt].into_iter().chain(tombstones.then_some(Deleted));
     let lacking = needed.filter(|&purpose| !model.housekeeping.has(purpose));
     let lines: Vec<_> = lacking.map(|it| format!("`{it}: {}`", it.usual_name(&model.name))).collect();
@@ -99,20 +108,11 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
     if feed.columns().any(|column| column.name.is_empty()) {
         mistakes.add(place, "a name cannot be empty", "");
     }
-    if model.rules.closes_missing() {
-        let help = "remove `missing`; a feed ends a member with `feed.delete`";
-        mistakes.add(&["rules", "missing"], format!("with {subject}, no member counts as missing"), help);
-    }
     if !model.rules.dedupe_by.is_empty() {
         let help = "remove `dedupe_by`; `feed.order_by` breaks ties between the events of one time";
         mistakes.add(&["rules", "dedupe_by"], format!("with {subject}, every row is loaded"), help);
     }
-    if model.timeline.stored_type() == ValueType::Integer {
-        let help = "give `valid_from` and `valid_to` a date or timestamp type";
-        mistakes.add(place, format!("{subject} cannot read an interval of integers"), help);
-    }
-    let hashes_key = matches!(model.housekeeping_type(SurrogateKey), ValueType::Text(_) | ValueType::Binary);
-    if hashes_key && model.rules.late == Late::Insert {
+    if model.hashes_surrogate_key() && model.rules.late == Late::Insert {
         let problem = "a late row can move a version's start, so a key that is a hash of it could repeat";
         mistakes.add(&["rules", "late"], problem, "give `surrogate_key` an integer or uuid type");
     }

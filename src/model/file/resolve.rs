@@ -31,6 +31,7 @@ impl Resolver<'_> {
         let name = spec.name.trim().to_owned();
         let rules = spec.rules.unwrap_or_default();
         let (columns, filled) = self.columns(spec.columns, rules.compare);
+        let mut rules = self.rules(rules, &columns);
         let housekeeping =
             spec.housekeeping.map_or(Housekeeping::default_for(&name), |it| self.housekeeping(it));
         let losses = spec.accept_loss.unwrap_or_default().into_iter();
@@ -43,8 +44,8 @@ impl Resolver<'_> {
             connection: spec.connection.and_then(|name| self.mistakes.check(&["connection"], name.parse())),
             snapshots: self.snapshots(spec.snapshots.unwrap_or_default()),
             timeline: self.timeline(spec.timeline.unwrap_or_default(), &columns, &housekeeping),
-            feed: self.feed(spec.feed, rules.late.unwrap_or_default(), &columns),
-            rules: self.rules(rules, &columns),
+            feed: self.feed(spec.feed, &mut rules, &columns),
+            rules,
             facts: self.facts(spec.facts.unwrap_or_default(), &housekeeping),
             overrides: self.overrides(spec.overrides.unwrap_or_default()),
             accept_loss: losses.map(|(column, reason)| (trimmed(Some(column)), trimmed(reason))).collect(),

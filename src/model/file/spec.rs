@@ -345,6 +345,8 @@ pub struct FeedSpec {
     pub skip: Option<Vec<FlagValue>>,
     pub on_delete: Option<OnDelete>,
     pub nulls: Option<Nulls>,
+    /// Whether the change time is a count of milliseconds since 1970, as Debezium's is.
+    pub epoch_ms: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]

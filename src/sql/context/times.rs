@@ -1,10 +1,10 @@
 //! The clock, and times in the forms in which the dimension's columns hold them.
 
 use super::names::SqlContext;
-use crate::model::HousekeepingColumn::{self, InsertedAt, SurrogateKey, UpdatedAt, ValidFrom, ValidTo};
+use crate::model::HousekeepingColumn::{self, InsertedAt, UpdatedAt, ValidFrom, ValidTo};
 use crate::model::{Declared, End, Fill, Grain};
 use crate::sql::dialect::{Variable, variable_in_table};
-use crate::sql::syntax::{Expr, call};
+use crate::sql::syntax::{Cte, Expr, Select, call};
 use crate::value::{Moment, ValueType, timestamp_text};
 
 const LOAD_TIME: &str = "scd_load_time";
@@ -32,16 +32,11 @@ impl SqlContext<'_> {
         self.has(ValidFrom) || self.has(ValidTo) || self.model.fills_with(&Fill::ChangeTime)
     }
 
-    /// Whether the surrogate key is a hash, which tells the versions of a member apart by a time.
-    pub fn hashes_surrogate_key(&self) -> bool {
-        matches!(self.model.housekeeping_type(SurrogateKey), ValueType::Text(_) | ValueType::Binary)
-    }
-
     /// The load time where no caller gives one; `None` for a table that stores no time.
     pub fn default_load_time(&self) -> Option<Expr> {
         let stamps_rows =
             self.has(InsertedAt) || self.has(UpdatedAt) || self.model.fills_with(&Fill::LoadTime);
-        let dates_keys = self.hashes_surrogate_key() && self.keeps_history();
+        let dates_keys = self.model.hashes_surrogate_key() && self.keeps_history();
         (self.dates_changes() || stamps_rows || dates_keys).then(|| match self.load_time {
             Some(moment) => self.literal(ValueType::Timestamp, Some(&timestamp_text(moment))),
             None => (self.dialect.time.now)(self.model.timeline.clock),
@@ -62,6 +57,14 @@ impl SqlContext<'_> {
         });
         let time = Variable { name: self.own(LOAD_TIME), value_type: ValueType::Timestamp, value };
         [time].into_iter().chain(start).collect()
+    }
+
+    /// The same for a single query, which has no variables.
+    pub(in crate::sql) fn clock_queries(&self) -> Vec<Cte> {
+        let reading = |it: Variable| {
+            Cte::new(it.name, "The clock is read once", Select::new([it.value.named("reading")]))
+        };
+        self.clock().into_iter().map(reading).collect()
     }
 
     fn cuts_load_time(&self) -> bool {
@@ -135,6 +138,14 @@ impl SqlContext<'_> {
         let day = |time, value_type| (self.dialect.time.cut)(time, value_type, Grain::Day);
         let yesterday = (self.dialect.time.step_back)(day(now, ValueType::Timestamp), 1, Grain::Day);
         day(time, self.model.timeline.grain.value_type()).is("<", yesterday)
+    }
+
+    /// A stored start or end as a date or a timestamp with no zone, and which of the two it is.
+    pub fn interval_time(&self, stored: Expr, purpose: HousekeepingColumn) -> (Expr, ValueType) {
+        match self.model.timeline.stored_type() {
+            ValueType::Integer => ((self.dialect.time.numbered_day)(stored), ValueType::Date),
+            of => (self.unzoned(stored, &self.model.housekeeping.declared(purpose)), of),
+        }
     }
 
     /// A column's timestamp with no zone, for an engine that never mixes the two kinds.

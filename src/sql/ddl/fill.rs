@@ -55,8 +55,7 @@ fn housekeeping(cx: &SqlContext, migration: &Migration) -> Option<Step> {
 /// A version's start is the newest time at which its values are known to have held.
 fn changed_at(cx: &SqlContext, migration: &Migration) -> Option<Step> {
     let name = cx.housekeeping_name(ChangedAt).filter(|_| migration.adds_housekeeping(ChangedAt))?;
-    let of = Some(cx.model.timeline.stored_type()).filter(|&of| of != ValueType::Integer)?;
-    let start = cx.unzoned(cx.housekeeping(BARE, ValidFrom)?, &cx.model.housekeeping.declared(ValidFrom));
+    let (start, of) = cx.interval_time(cx.housekeeping(BARE, ValidFrom)?, ValidFrom);
     let set = assignments(&[(name.clone(), cx.housekeeping_time(ChangedAt, start, of))], true);
     let is_unfilled = clause("WHERE", [Expr::column(BARE, &name).is_null()]);
     let update = lines([sql!["UPDATE ", cx.dimension(), " SET", set], is_unfilled]);

@@ -7,7 +7,7 @@ use crate::model::{Change, Fill, Model, Role, TableColumn, UnknownMember};
 use crate::sql::context::SqlContext;
 use crate::sql::script::{Action, Step};
 use crate::sql::syntax::{Select, bracketed, lines, list, sql};
-use crate::value::{ValueType, canonical};
+use crate::value::ValueType;
 
 pub fn insert(cx: &SqlContext) -> Option<Step> {
     let (model, table) = (cx.model, cx.dimension());
@@ -32,14 +32,14 @@ pub fn insert(cx: &SqlContext) -> Option<Step> {
 /// The canonical text that the unknown member has in `column`.
 pub fn unknown_value(model: &Model, unknown: &UnknownMember, column: &TableColumn) -> Option<String> {
     let (timeline, required) =
-        (&model.timeline, || stand_in(model, column.value_type).filter(|_| column.declared.not_null));
+        (&model.timeline, || model.stand_in(column.value_type).filter(|_| column.declared.not_null));
     match column.role {
         Role::Modelled(at) | Role::Previous(at) | Role::Today(at) => {
             let modelled = &model.columns[at];
             match (unknown.values.get(&modelled.name), modelled.value_type) {
                 (Some(value), _) => value.clone(),
                 (None, ValueType::Text(_)) if modelled.change != Change::Key => {
-                    stand_in(model, column.value_type)
+                    model.stand_in(column.value_type)
                 }
                 (None, _) => required(),
             }
@@ -56,20 +56,4 @@ pub fn unknown_value(model: &Model, unknown: &UnknownMember, column: &TableColum
         Role::Housekeeping(flag @ (Deleted | Inferred)) => model.housekeeping.values(flag).no.clone(),
         Role::Housekeeping(_) => None,
     }
-}
-
-/// A value that says nothing, for a column that must have one.
-fn stand_in(model: &Model, value_type: ValueType) -> Option<String> {
-    let text = match value_type {
-        ValueType::Text(length) => {
-            "Unknown".chars().take(length.map_or(usize::MAX, |it| it as usize)).collect()
-        }
-        ValueType::Date | ValueType::Timestamp => model.timeline.earliest_start().date().to_string(),
-        ValueType::Time => "00:00".to_owned(),
-        ValueType::Uuid => "0".repeat(32),
-        ValueType::Binary => "0x".to_owned(),
-        ValueType::Json | ValueType::Other => "{}".to_owned(),
-        _ => "0".to_owned(),
-    };
-    canonical(value_type, &text).ok()
 }

@@ -54,6 +54,10 @@ pub const BIGQUERY: Dialect = Dialect {
             standard::cut(value, of, grain, "DATETIME", |value| call!("DATETIME_TRUNC", value, &unit))
         },
         day_number: |time| call!("FORMAT_DATE", "'%Y%m%d'", time.cast("DATE")).cast("INT64"),
+        numbered_day: |number| {
+            call!("PARSE_DATE", "'%Y%m%d'", call!("LPAD", number.cast("STRING"), "8", "'0'"))
+        },
+        after_epoch: |millis| call!("DATETIME", call!("TIMESTAMP_MILLIS", millis), "'UTC'"),
         declared: |time, declared| if declared.is_zoned { call!("TIMESTAMP", time, "'UTC'") } else { time },
         unzoned: |time| call!("DATETIME", time, "'UTC'"),
         step_back: |time, count, grain| {

@@ -81,6 +81,13 @@ pub const DATABRICKS: Dialect = Dialect {
             })
         },
         day_number: standard::day_number,
+        numbered_day: |number| {
+            call!("to_date", call!("lpad", number.cast("STRING"), "8", "'0'"), "'yyyyMMdd'")
+        },
+        after_epoch: |millis| {
+            Expr::from("TIMESTAMP_NTZ '1970-01-01 00:00:00'")
+                .infix("+", millis.times("INTERVAL 1 MILLISECOND"))
+        },
         declared: |time, _| time,
         unzoned: |time| time,
         step_back: |time, count, grain| match grain {

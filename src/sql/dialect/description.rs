@@ -109,6 +109,10 @@ pub struct Time {
     pub step_back: fn(Expr, i8, Grain) -> Expr,
     /// A date or timestamp as the integer `YYYYMMDD`.
     pub day_number: fn(Expr) -> Expr,
+    /// The date of such an integer.
+    pub numbered_day: fn(Expr) -> Expr,
+    /// The timestamp that is so many milliseconds after the start of 1970.
+    pub after_epoch: fn(Expr) -> Expr,
     /// A timestamp for a column that is so declared, where the engine does not convert it well itself.
     pub declared: fn(Expr, &Declared) -> Expr,
     /// The reverse, for a timestamp with a zone.

@@ -54,6 +54,8 @@ pub const DUCKDB: Dialect = Dialect {
         in_utc,
         cut: standard::cut_by_date_trunc,
         day_number: standard::day_number,
+        numbered_day: |number| call!("strptime", call!("printf", "'%08d'", number), "'%Y%m%d'").cast("DATE"),
+        after_epoch: |millis| call!("epoch_ms", millis.cast("BIGINT")),
         declared: |time, _| time,
         unzoned: |time| time,
         step_back: standard::step_back_by_interval,

@@ -15,6 +15,12 @@ use crate::value::ValueType;
 const DEFAULT: &str = "\"default\"";
 const BYTES: &str = "\"C\"";
 
+/// For the planner, each with its reason.
+const SETTINGS: [(&str, &str); 2] = [
+    ("jit = off", "Compiling these expressions takes longer than it saves"),
+    ("parallel_tuple_cost = 0.01", "Few members change, so parallel workers hand back few rows"),
+];
+
 pub const POSTGRES: Dialect = Dialect {
     title: "PostgreSQL",
     verified: "executed in the tests",
@@ -71,6 +77,10 @@ pub const POSTGRES: Dialect = Dialect {
         },
         cut: standard::cut_by_date_trunc,
         day_number: |time| call!("to_char", time, "'YYYYMMDD'").cast("INTEGER"),
+        numbered_day: |number| call!("to_date", call!("to_char", number, "'FM00000000'"), "'YYYYMMDD'"),
+        after_epoch: |millis| {
+            Expr::from("TIMESTAMP 'epoch'").infix("+", millis.times("INTERVAL '1 millisecond'"))
+        },
         declared: |time, _| time,
         unzoned: |time| time,
         step_back: standard::step_back_by_interval,
@@ -117,7 +127,8 @@ pub const POSTGRES: Dialect = Dialect {
                 "scd_zone TEXT := current_setting('TimeZone');",
                 "PERFORM set_config('TimeZone', scd_zone, TRUE);",
             );
-            lines([head.into(), sql!["LANGUAGE plpgsql SET jit = off AS ", block(body, keep_zone), ";"]])
+            let settings = SETTINGS.map(|(setting, _)| format!("SET {setting} ")).concat();
+            lines([head.into(), sql!["LANGUAGE plpgsql ", settings, "AS ", block(body, keep_zone), ";"]])
         },
         ..SCRIPT
     }),
@@ -134,10 +145,9 @@ const SCRIPT: Shell = Shell {
     },
     count: Some(|name| format!("GET DIAGNOSTICS {name} = ROW_COUNT;")),
     wrap: |body| {
-        let no_jit = "SET LOCAL jit = off; -- Compiling these expressions takes longer than it saves";
         lines([
             "BEGIN;".into(),
-            no_jit.into(),
+            lines(SETTINGS.map(|(setting, why)| sql!["SET LOCAL ", setting, "; -- ", why])),
             sql!["DO ", block(body, Default::default()), ";"],
             "COMMIT;".into(),
         ])

@@ -50,6 +50,10 @@ pub const SNOWFLAKE: Dialect = Dialect {
             standard::cut(value, of, grain, TIMESTAMP, |it| standard::date_trunc(it, grain))
         },
         day_number: standard::day_number,
+        numbered_day: |number| {
+            call!("TO_DATE", call!("LPAD", number.cast("VARCHAR"), "8", "'0'"), "'YYYYMMDD'")
+        },
+        after_epoch: |millis| call!("TO_TIMESTAMP_NTZ", millis, "3"),
         declared: |time, _| time,
         unzoned: |time| time,
         step_back: standard::step_back_by_dateadd,

@@ -57,6 +57,11 @@ pub const SQLITE: Dialect = Dialect {
         in_utc: |time| time,
         cut,
         day_number: |time| call!("replace", call!("substr", time, "1", "10"), "'-'", "''").cast("INTEGER"),
+        numbered_day: |number| {
+            let [year, month, day] = standard::day_parts(number);
+            call!("printf", "'%04d-%02d-%02d'", year, month, day)
+        },
+        after_epoch: |millis| call!("strftime", MICROSECONDS, millis.product("/", "1000.0"), "'unixepoch'"),
         declared: |time, _| time,
         unzoned: |time| time,
         step_back,

@@ -80,6 +80,15 @@ pub const SQL_SERVER: Dialect = Dialect {
         in_utc: |time| time,
         cut,
         day_number: standard::day_number,
+        numbered_day: |number| Expr::call("DATEFROMPARTS", standard::day_parts(number)),
+        after_epoch: |millis| {
+            // DATEADD counts in an int.
+            let rest = millis.clone().product("%", "86400000");
+            let days = millis.infix("-", &rest).product("/", "86400000");
+            let day =
+                call!("DATEADD", "DAY", days.cast("INT"), Expr::from("'1970-01-01'").cast("DATETIME2(6)"));
+            call!("DATEADD", "MILLISECOND", rest, day)
+        },
         // A filtered index refuses a constant of a finer type than its column's.
         declared: |time, declared| {
             if declared.limit == Some(Limit::Ticks) { time.cast("DATETIME") } else { time }

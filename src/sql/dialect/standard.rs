@@ -203,6 +203,12 @@ pub fn day_number(time: Expr) -> Expr {
     year.times("10000").infix("+", month.times("100")).infix("+", day)
 }
 
+/// The year, month and day of the integer `YYYYMMDD`, where `/` drops the remainder.
+pub fn day_parts(number: Expr) -> [Expr; 3] {
+    let [year, month] = ["10000", "100"].map(|size| number.clone().product("/", size));
+    [year, month.product("%", "100"), number.product("%", "100")]
+}
+
 /// The grain as a keyword of date arithmetic.
 pub fn unit(grain: Grain) -> String {
     grain.to_string().to_uppercase()

@@ -26,15 +26,26 @@ pub fn on_data(cx: &SqlContext) -> Vec<Guard> {
     let routed = |stop| Some(Guard::new(stop, work::routed(cx, |route| route == Route::Stop(stop))?));
     let new_members = work::routed(cx, |route| route == Route::New);
     let similar = new_members.and_then(|new| similar_keys(cx, new, work::routed(cx, Route::is_missing)));
+    let closing = work::routed(cx, |route| route == Route::Missing);
     let guards = [
         Guard::new(Stop::NullKey, null_keys(cx)),
         duplicate_key(cx),
         Guard::new(Stop::TwoCurrent, two_current(cx)),
     ];
     (guards.into_iter().chain(ROUTED.into_iter().filter_map(routed)))
-        .chain(similar.map(|offenders| Guard::new(Stop::SimilarKeys, offenders)))
-        .chain(too_many_missing(cx).map(|offenders| Guard::new(Stop::TooManyMissing, offenders)))
+        .chain(on_missing(cx, similar, closing))
         .collect()
+}
+
+/// `closing` has the members that the load would close.
+pub fn on_missing(
+    cx: &SqlContext,
+    similar: Option<Sql>,
+    closing: Option<Select>,
+) -> impl Iterator<Item = Guard> {
+    let too_many = closing.and_then(|closing| too_many_missing(cx, closing));
+    (similar.map(|offenders| Guard::new(Stop::SimilarKeys, offenders)).into_iter())
+        .chain(too_many.map(|offenders| Guard::new(Stop::TooManyMissing, offenders)))
 }
 
 pub fn null_keys(cx: &SqlContext) -> Select {
@@ -88,9 +99,9 @@ pub fn similar_keys(cx: &SqlContext, new: Select, missing: Option<Select>) -> Op
     Some(lines([new, sql![cx.dialect.statements.intersect], missing]))
 }
 
-fn too_many_missing(cx: &SqlContext) -> Option<Select> {
+fn too_many_missing(cx: &SqlContext, closing: Select) -> Option<Select> {
     let is_over = is_over_limit(cx, "CLOSING.members".into(), "LIVE.members".into())?;
-    let closing = work::routed(cx, |route| route == Route::Missing)?.selecting(["COUNT(*) AS members"]);
+    let closing = closing.selecting(["COUNT(*) AS members"]);
     let counts = Select::one().from(bracketed(closing), "CLOSING");
     Some(counts.join("CROSS JOIN", bracketed(live_members(cx)), "LIVE", Vec::new()).filter([is_over]))
 }

@@ -20,11 +20,12 @@ pub fn title(cx: &SqlContext) -> String {
         Some(Missing::Tombstone) => "gets a tombstone",
     };
     let key = cx.keys.iter().map(|key| &key.name).join(", ");
-    if let Some(feed) = &model.feed {
+    if let Some(feed) = model.change_feed() {
         return feed_title(cx, feed, &key);
     }
+    let late = if model.rules.late == Late::Insert { " A late row is slotted into the history." } else { "" };
     format!(
-        "Load {} from {} by the key {key}. A member that the source lacks {missing}.",
+        "Load {} from {} by the key {key}. A member that the source lacks {missing}.{late}",
         model.table, model.stage
     )
 }

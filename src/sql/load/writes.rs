@@ -209,7 +209,7 @@ fn new_version(cx: &SqlContext, column: &TableColumn) -> Option<Assignment> {
     let value = match column.role {
         Role::Today(at) => cx.column(WRK, &model.columns[at].name),
         Role::Filled(at) => return fills::assignment(cx, &model.filled[at], WRK),
-        Role::Housekeeping(SurrogateKey) if cx.hashes_surrogate_key() => hash::surrogate_key(cx),
+        Role::Housekeeping(SurrogateKey) if cx.model.hashes_surrogate_key() => hash::surrogate_key(cx),
         Role::Housekeeping(SurrogateKey) if column.value_type == ValueType::Uuid => fills::new_uuid(cx),
         Role::Housekeeping(SurrogateKey) if cx.uses_identity() => return None,
         Role::Housekeeping(SurrogateKey) if !work::holds_keys(cx) => work::next_key(cx, &name),

@@ -22,10 +22,7 @@ const VERSIONS: &str = "scd_versions";
 
 pub fn preview(cx: &SqlContext) -> Sql {
     let model = cx.model;
-    let clock = cx.clock().into_iter();
-    let mut queries = clock
-        .map(|it| Cte::new(it.name, "The clock is read once", Select::new([it.value.named("reading")])))
-        .collect_vec();
+    let mut queries = cx.clock_queries();
     queries.extend(source::inline(cx));
     let current = guards::current_versions(cx).selecting(named_key(cx, cx.stored_key(CUR)));
     let [duplicates, two_current] = [source::table(cx).into(), bracketed(current)]

@@ -125,8 +125,14 @@ impl Expr {
 
     #[must_use]
     pub fn times(self, other: impl Into<Self>) -> Self {
+        self.product("*", other)
+    }
+
+    /// `operator` binds as `*` does.
+    #[must_use]
+    pub fn product(self, operator: &str, other: impl Into<Self>) -> Self {
         let right = other.into().operand(Precedence::Atom);
-        Self::new(Precedence::Product, sql![self.operand(Precedence::Product), " * ", right])
+        Self::new(Precedence::Product, sql![self.operand(Precedence::Product), " ", operator, " ", right])
     }
 
     #[must_use]

@@ -47,6 +47,8 @@ def call(name, arguments, collation, over=""):
             return Value(f"replace({listed})", resolved(common(argument.type for argument in arguments)))
         case (("YEAR" | "MONTH" | "DAY"), [value]) if value.type.name.startswith("DATE"):
             return Value(f"{name}({listed})", INT)
+        case "DATEFROMPARTS", [_, _, _]:
+            return Value(f"make_date({listed})", Type("DATE"))
         case "NEWID", []:
             return Value("uuid()", Type("UUID"))
         case "LEN", [value] if value.type.is_text:

@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::terms::{FeedContext, ROW, Table, only_if};
-use crate::model::{Deletes, OnDelete, StageColumn};
+use crate::model::{Deletes, Feed, OnDelete, StageColumn};
 use crate::sql::context::STG;
 use crate::sql::load::source::{self, SOURCE};
 use crate::sql::script::{Query, Selected};
 use crate::sql::syntax::{Expr, call, choose, sql};
+use crate::value::ValueType;
 
 /// The uncut time of an event.
 pub const HAPPENED_AT: &str = "happened_at";
@@ -28,15 +29,18 @@ pub fn table(cx: &FeedContext) -> Table {
     };
     let staged = |column| cx.comparable(cx.staged_column(STG, column), column.value_type);
     let time = cx.model.stamp(cx.model.timeline.change_time.as_deref().unwrap_or_default());
-    let happened_at = || cx.unzoned(read(cx, &time), &time.declared);
+    let (happened_at, time_type) = match read(cx, &time) {
+        millis if cx.feed.epoch_ms => (after_epoch(cx, millis), ValueType::Timestamp),
+        stamp => (cx.unzoned(stamp, &time.declared), time.value_type),
+    };
     let mut columns = cx.keys.iter().map(|key| cx.value(&key.name, key, staged(key))).collect_vec();
     columns
         .extend(cx.keys_apart().map(|key| cx.key_apart(key, cx.key_part(cx.staged_column(STG, key), key))));
     columns.extend(cx.attributes().map(|it| cx.value(&it.name, it, unless_deleted(staged(it)))));
     let values = columns.len();
     columns.extend([
-        cx.time(HAPPENED_AT, cx.as_timestamp(happened_at(), time.value_type)),
-        cx.unit(STARTS, cx.at_grain(happened_at(), time.value_type)),
+        cx.time(HAPPENED_AT, cx.as_timestamp(happened_at.clone(), time_type)),
+        cx.unit(STARTS, cx.at_grain(happened_at, time_type)),
         cx.number(IS_LIVE, deletes.clone().map_or("1".into(), |is_delete| choose(is_delete, "0", "1"))),
     ]);
     let again = |it: &Selected| Selected { value: Expr::column(ROW, &it.name), ..it.clone() };
@@ -80,6 +84,15 @@ fn read(cx: &FeedContext, column: &StageColumn) -> Expr {
     }
     let value = cx.staged(cx.column(STG, &column.name), column.value_type);
     cx.comparable(if column.trim { (cx.dialect.text.trim)(value) } else { value }, column.value_type)
+}
+
+/// NULL for a number that is no time, which a guard then reports.
+fn after_epoch(cx: &FeedContext, millis: Expr) -> Expr {
+    let last = Expr::atom(Feed::LAST_EPOCH_MS.to_string());
+    only_if(
+        millis.clone().is(">=", "0").and(millis.clone().is("<=", last)),
+        (cx.dialect.time.after_epoch)(millis),
+    )
 }
 
 fn is_among(cx: &FeedContext, column: &StageColumn, values: &[String]) -> Option<Expr> {

@@ -3,16 +3,17 @@
 use itertools::Itertools;
 
 use super::events::{HAPPENED_AT, IS_LIVE, RECENCY, STARTS};
+use super::missing;
 use super::points::{IS_APPLIED, IS_LATE, ORIGIN_NO, POINTS};
 use super::stored::{IS_CURRENT, IS_OPEN, NEXT_STARTS, STORED, STORED_START};
 use super::terms::{FeedContext, POSITION, ROW};
 use crate::model::{Change, HousekeepingColumn, Late};
 use crate::rules::Stop;
-use crate::sql::context::Alias;
+use crate::sql::context::{Alias, WRK};
 use crate::sql::dialect::Guard;
-use crate::sql::load::guards::{null_keys, two_current};
+use crate::sql::load::guards::{self, null_keys, on_missing, two_current};
 use crate::sql::load::source::SOURCE;
-use crate::sql::syntax::{Expr, Select, any, union_all};
+use crate::sql::syntax::{Expr, Select, Sql, any, union_all};
 
 const ORIGIN: Alias = "ORIGIN";
 
@@ -28,6 +29,7 @@ pub fn all(cx: &FeedContext) -> Vec<Guard> {
             Guard::new(stop, offenders.map(|(_, it)| it.compact()).reduce(union_all))
         }),
     );
+    guards.extend(on_missing(cx, similar_keys(cx), missing::closed(cx, Select::one())));
     guards
 }
 
@@ -39,6 +41,15 @@ fn rows(cx: &FeedContext, table: &str) -> Select {
 pub fn ties(cx: &FeedContext) -> Select {
     let groups = cx.by_member(cx.key(ROW)).into_iter().chain([cx.at(RECENCY)]).collect();
     rows(cx, SOURCE).group_by(groups).having(Expr::from("COUNT(*)").is(">", "1"))
+}
+
+/// The keys that a snapshot's new members share with its missing ones.
+pub fn similar_keys(cx: &FeedContext) -> Option<Sql> {
+    let new = Select::one()
+        .from(cx.temporary(SOURCE), WRK)
+        .join("LEFT JOIN", cx.temporary(STORED), ROW, cx.same_member(cx.key(ROW), cx.key(WRK)))
+        .filter([cx.is_absent(ROW)]);
+    guards::similar_keys(cx, new, None).filter(|_| cx.feed.is_snapshot)
 }
 
 /// The other stops, in the order in which they are reported, each with rows (`ROW`) of the members at fault.

@@ -3,6 +3,7 @@
 
 mod events;
 mod guards;
+mod missing;
 mod points;
 mod preview;
 mod stored;

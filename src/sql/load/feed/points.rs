@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::events::{ENDS_UNIT, HAPPENED_AT, IS_LIVE, RECENCY, STARTS};
 use super::stored::{
-    ARRIVES_AT, GAP_STARTS, IS_KEPT, IS_PLACEHOLDER, KNOWN_AT, KNOWN_UNIT, NEXT_STARTS, STORED, STORED_NO,
+    ARRIVES_AT, GAP_STARTS, IS_CURRENT, IS_KEPT, IS_MISSING, IS_PLACEHOLDER, KNOWN_AT, KNOWN_UNIT,
+    NEXT_STARTS, STORED, STORED_NO,
 };
 use super::terms::{FeedContext, Named, POSITION, ROW, Table, only_if, word};
 use crate::model::HousekeepingColumn::Inferred;
@@ -49,7 +50,8 @@ pub const ORIGIN_NO: &str = "origin_no";
 /// The event that has the member's newest values, if one has.
 pub const NEWEST_NO: &str = "newest_no";
 const HAS_VALUES: &str = "has_values";
-/// Among points of one time: 0 yields to an event, 1 is an event, 2 stands, and 3 outlasts its whole unit.
+/// Among points of one time: 0 yields to an event, 1 is an event, 2 stands, 3 outlasts its whole unit,
+/// and 4 is what a snapshot says at the load time.
 const TIE: &str = "tie_break";
 
 pub const OLD: Alias = "OLD";
@@ -136,9 +138,12 @@ fn columns(cx: &FeedContext, kind: Kind) -> Vec<Selected> {
     columns
 }
 
+fn select(columns: &[Selected]) -> Select {
+    Select::stacked([list(columns.iter().map(Selected::item)).group()])
+}
+
 fn together(cx: &FeedContext) -> Named {
     let old = |name| cx.own_column(OLD, name);
-    let select = |columns: &[Selected]| Select::stacked([list(columns.iter().map(Selected::item)).group()]);
     let stored = |name, starts, happened_at, is_live, tie| {
         columns(cx, Kind { name, from: OLD, starts, happened_at, is_live, tie })
     };
@@ -169,19 +174,50 @@ fn together(cx: &FeedContext) -> Named {
         ("Where a gap follows it", of_stored(&gaps).filter([old(GAP_STARTS).is_not_null()])),
         ("The events", joined(select(&events))),
     ];
-    let parts = parts.map(|(why, select)| lines([comment(why), select.into()]));
+    let parts =
+        parts.into_iter().chain(at_load_time(cx)).map(|(why, select)| lines([comment(why), select.into()]));
     let name = cx.own("scd_together");
     Named {
-        with: vec![Cte::new(name.clone(), "", parts.into_iter().reduce(union_all))],
+        with: vec![Cte::new(name.clone(), "", parts.reduce(union_all))],
         name,
         columns: starts.iter().map(Selected::declaration).collect(),
     }
 }
 
+/// The events that a snapshot stands for by lacking a member, or by having a closed one again.
+fn at_load_time(cx: &FeedContext) -> Vec<(&'static str, Select)> {
+    if !cx.feed.is_snapshot {
+        return Vec::new();
+    }
+    let (old, newest) = (|name| cx.own_column(OLD, name), |name| cx.own_column(SRC, name));
+    let event = |from, happened_at: Expr, is_live: &'static str| {
+        let starts = cx.at_grain(happened_at.clone(), ValueType::Timestamp);
+        select(&columns(
+            cx,
+            Kind { name: EVENT, from, starts, happened_at, is_live: is_live.into(), tie: "4".into() },
+        ))
+    };
+    let left = call!("COALESCE", old(GAP_STARTS), only_if(cx.is_clear(OLD, IS_LIVE), old(STARTS)));
+    let returning = event(SRC, cx.load_time(), "1")
+        .from(source::table(cx), SRC)
+        .join("JOIN", cx.temporary(STORED), OLD, cx.same_member(cx.key(OLD), cx.key(SRC)))
+        .filter([newest(RECENCY).equals("1"), old(NEXT_STARTS).is_null()])
+        .filter([newest(STARTS).is("<=", left), newest(HAPPENED_AT).is("<", cx.load_time())]);
+    let mut events = vec![("A closed member is back at the load time, however old its row is", returning)];
+    if cx.closes_missing() {
+        let time = choose(old(KNOWN_AT).is(">", cx.load_time()), old(KNOWN_AT), cx.load_time());
+        let leaving = event(OLD, time, "0").from(cx.temporary(STORED), OLD);
+        let is_closed = [cx.is_set(OLD, IS_MISSING), cx.is_set(OLD, IS_CURRENT)];
+        events.push(("A member that the source lacks is deleted then", leaving.filter(is_closed)));
+    }
+    events
+}
+
 /// The events' columns, and the clauses that they are read with.
 fn events<'c>(cx: &'c FeedContext) -> (Vec<Selected>, impl FnOnce(Select) -> Select + 'c) {
     let event = |name| cx.own_column(SRC, name);
-    let closes = cx.on_delete() == Some(OnDelete::Close);
+    let deletes = cx.on_delete().filter(|_| !cx.feed.is_snapshot);
+    let closes = deletes == Some(OnDelete::Close);
     // No interval is ever empty, so a delete in the unit in which a stored version starts counts for the next.
     let starts = match closes {
         true => choose(cx.is_found(OLD), cx.unit_after(event(STARTS)), event(STARTS)),
@@ -201,7 +237,7 @@ fn events<'c>(cx: &'c FeedContext) -> (Vec<Selected>, impl FnOnce(Select) -> Sel
                 stored(select, OLD, vec![starts_then, cx.is_set(OLD, IS_LIVE), cx.is_clear(SRC, IS_LIVE)])
                     .filter([cx.is_absent(OLD).or(cx.is_set(SRC, ENDS_UNIT).and(is_newer))]);
         }
-        if cx.has(Inferred) && cx.on_delete().is_some() {
+        if cx.has(Inferred) && deletes.is_some() {
             // A member that is still awaited cannot be deleted.
             let has_arrived = event(HAPPENED_AT).is(">=", cx.own_column(AWAITED, ARRIVES_AT));
             select = stored(select, AWAITED, vec![cx.is_set(AWAITED, IS_PLACEHOLDER)])

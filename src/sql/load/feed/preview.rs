@@ -8,11 +8,12 @@ use super::stored::{self, IS_CURRENT, STORED};
 use super::terms::{FeedContext, ROW, Table, only_if, word};
 use super::values::{TAKES_LAST, TAKES_NEWEST};
 use super::work::{self, ACTION, CORRECT, INSERT, IS_LAST, IS_MOVED};
-use super::{guards, points};
+use super::{guards, missing, points};
 use crate::model::Feed;
 use crate::rules::{Outcome, Stop};
-use crate::sql::context::{Alias, STG, SqlContext};
-use crate::sql::load::guards::{ROUTED, null_keys, two_current};
+use crate::sql::context::{Alias, CUR, STG, SqlContext};
+use crate::sql::load::classify::missing_members;
+use crate::sql::load::guards::{ROUTED, is_over_limit, live_members, null_keys, two_current};
 use crate::sql::load::source::SOURCE;
 use crate::sql::script::{self, Selected};
 use crate::sql::syntax::{
@@ -28,7 +29,8 @@ const MEMBER: Alias = "MEMBER";
 /// The stops of a member, in the order in which they are reported.
 const STOPS: [Stop; 5] = [Stop::DuplicateKey, Stop::TwoCurrent, ROUTED[0], ROUTED[1], ROUTED[2]];
 /// What is added up for each member. Every row of `FACTS` has them all.
-const SUMS: [&str; 10] = [
+const SUMS: [&str; 11] = [
+    "is_missing",
     "was_stored",
     "was_live",
     "ends_live",
@@ -44,7 +46,7 @@ const SUMS: [&str; 10] = [
 pub fn preview(cx: &SqlContext, feed: &Feed) -> Sql {
     let cx = &FeedContext { cx, feed };
     let versions: Table = ("Every row that the members will have", VERSIONS, work::every_version(cx));
-    let mut queries = Vec::new();
+    let mut queries = if feed.is_snapshot { cx.clock_queries() } else { Vec::new() };
     for (why, name, query) in [events::table(cx), stored::table(cx), points::table(cx), versions] {
         queries.extend(query.with);
         queries.push(Cte::new(cx.temporary(name), why, query.select));
@@ -106,7 +108,14 @@ fn facts(cx: &FeedContext) -> Sql {
         fact(guards::ties(cx), cx.grouped(cx.key(ROW)), vec![(&name(Stop::DuplicateKey), "1".into())]),
     ];
     let twice = of(STORED).filter([is_set(IS_CURRENT)]);
-    facts.push(fact(twice, cx.key(ROW), vec![(&name(Stop::TwoCurrent), "1".into())]));
+    let two_current = name(Stop::TwoCurrent);
+    facts.push(fact(twice, cx.key(ROW), vec![(&two_current, "1".into())]));
+    if cx.feed.is_snapshot {
+        // The current versions of those that are closed are counted above.
+        let is_kept = one_if(missing::is_closed(cx).equals("0"));
+        let known = vec![("is_missing", "1".into()), (&*two_current, is_kept)];
+        facts.push(fact(missing_members(cx, Select::one()), cx.stored_key(CUR), known));
+    }
     let stops = guards::of_members(cx).into_iter();
     facts.extend(stops.map(|(stop, rows)| fact(rows, cx.key(ROW), vec![(&name(stop), "1".into())])));
     facts.into_iter().reduce(union_all).into()
@@ -131,6 +140,7 @@ fn outcome(cx: &FeedContext) -> Expr {
     let stops = STOPS
         .map(|stop| (sum(&name(stop)).is(">", usize::from(stop == Stop::TwoCurrent)), word(stop.code())));
     let outcomes = [
+        (some("is_missing"), Outcome::Missing),
         (none("was_stored").and(some("rows_inserted")), Outcome::New),
         (some("was_live").and(none("ends_live")), Outcome::Deleted),
         (none("was_live").and(some("ends_live")), Outcome::Returned),
@@ -147,7 +157,8 @@ fn counts(cx: &FeedContext) -> Vec<(String, Expr)> {
     use Outcome::*;
     let outcome = || cx.own_column(MEMBER, OUTCOME);
     let members = |code: &str| call!("COUNT", only_if(outcome().equals(word(code)), "1".into()));
-    let outcomes = [New, Returned, Corrected, Type2, Type1, Unchanged, Deleted].map(|it| it.to_string());
+    let outcomes =
+        [New, Returned, Corrected, Type2, Type1, Unchanged, Missing, Deleted].map(|it| it.to_string());
     let is_loaded = outcome().is_among(outcomes.iter().map(|it| word(it)).collect());
     let total = |name: &str| {
         let value = only_if(is_loaded.clone(), Expr::column(MEMBER, &sum_name(cx, name)));
@@ -172,5 +183,12 @@ fn counts(cx: &FeedContext) -> Vec<(String, Expr)> {
         Stop::TwoCurrent => (name(stop), groups(two_current(cx))),
         _ => (name(stop), members(stop.code())),
     }));
+    let similar =
+        guards::similar_keys(cx).map(|keys| count(Select::one().from(bracketed(keys), "OFFENDERS")));
+    let too_many = missing::closed(cx, Select::one()).map(count).and_then(|closed| {
+        Some(choose(is_over_limit(cx, closed.clone(), count(live_members(cx)))?, closed, "0"))
+    });
+    counts.extend(similar.map(|keys| (name(Stop::SimilarKeys), keys)));
+    counts.extend(too_many.map(|members| (name(Stop::TooManyMissing), members)));
     counts
 }

@@ -3,15 +3,16 @@
 use itertools::Itertools;
 
 use super::events::{ENDS_UNIT, HAPPENED_AT, IS_LIVE, STARTS};
+use super::missing;
 use super::terms::{FeedContext, ROW, Table, only_if};
 use crate::model::HousekeepingColumn::{
     ChangedAt, Deleted, Inferred, SurrogateKey, ValidFrom, ValidTo, Version,
 };
 use crate::model::{Change, Fill, OnDelete, Role, TableColumn};
-use crate::sql::context::{Alias, SRC, TGT};
+use crate::sql::context::{Alias, CUR, SRC, TGT};
 use crate::sql::load::source;
 use crate::sql::script::{Query, Selected};
-use crate::sql::syntax::{Cte, Expr, Select, Sql, all, call, case, choose, window};
+use crate::sql::syntax::{Cte, Expr, Select, Sql, all, call, case, choose, union_all, window};
 use crate::value::ValueType;
 
 pub const STORED: &str = "scd_stored";
@@ -35,6 +36,8 @@ pub const NEXT_STARTS: &str = "next_starts";
 pub const ARRIVES_AT: &str = "arrives_at";
 /// Whether the stage still holds the member's newest stored event.
 pub const IS_KEPT: &str = "is_kept";
+/// Whether the load closes the member because a snapshot lacks it.
+pub const IS_MISSING: &str = "is_missing";
 const CLOSES: &str = "closes";
 const NEWEST_AT: &str = "newest_at";
 
@@ -107,26 +110,40 @@ fn versions(cx: &FeedContext) -> Query {
         cx.number(STORED_NO, along(call!("ROW_NUMBER"))),
         cx.unit(STORED_START, start.clone()),
         cx.unit(NEXT_STARTS, along(call!("LEAD", start))),
-        cx.time("last_changed", cx.stored_time(stored(ChangedAt), ChangedAt)),
+        cx.time("last_changed", cx.unzoned(stored(ChangedAt), &cx.model.housekeeping.declared(ChangedAt))),
         cx.bit(IS_CURRENT, is_current()),
         cx.bit(IS_OPEN, cx.is_open_end(stored(ValidTo))),
         cx.number(IS_LIVE, cx.is_flagged(TGT, Deleted, true).map_or("1".into(), |it| choose(it, "0", "1"))),
         cx.bit(IS_PLACEHOLDER, is_placeholder),
     ]);
-    let mut member = cx.grouped_key(SRC);
-    if cx.has(Inferred) {
-        let live_time = only_if(cx.is_set(SRC, IS_LIVE), cx.own_column(SRC, HAPPENED_AT));
-        member.push(cx.time(ARRIVES_AT, call!("MIN", live_time)));
-        columns.push(cx.time(ARRIVES_AT, cx.own_column(MEMBER, ARRIVES_AT)));
-    }
-    let members = Select::new(member.iter().map(Selected::item))
-        .from(source::table(cx), SRC)
-        .group_by(cx.by_member(cx.key(SRC)));
-    let name = cx.own("scd_members");
-    Query::of(vec![Cte::new(name.clone(), "The members that have events", members)], columns, |select| {
+    columns.extend(cx.has(Inferred).then(|| cx.time(ARRIVES_AT, cx.own_column(MEMBER, ARRIVES_AT))));
+    columns.extend(cx.closes_missing().then(|| cx.number(IS_MISSING, cx.own_column(MEMBER, IS_MISSING))));
+    let members = members(cx);
+    let name = members.name.clone();
+    Query::of(vec![members], columns, |select| {
         let on = cx.versions_of(TGT, cx.key(MEMBER), None);
         select.from(name, MEMBER).join("JOIN", cx.dimension(), TGT, on)
     })
+}
+
+fn members(cx: &FeedContext) -> Cte {
+    let select = |mut columns: Vec<Selected>, arrives_at: Expr, is_missing: &'static str| {
+        columns.extend(cx.has(Inferred).then(|| cx.time(ARRIVES_AT, arrives_at)));
+        columns.extend(cx.closes_missing().then(|| cx.number(IS_MISSING, is_missing.into())));
+        Select::new(columns.iter().map(Selected::item))
+    };
+    let live_time = only_if(cx.is_set(SRC, IS_LIVE), cx.own_column(SRC, HAPPENED_AT));
+    let incoming = select(cx.grouped_key(cx.key(SRC)), call!("MIN", live_time), "0")
+        .from(source::table(cx), SRC)
+        .group_by(cx.by_member(cx.key(SRC)));
+    let lacking = select(cx.grouped_key(cx.stored_key(CUR)), "NULL".into(), "1");
+    let name = cx.own("scd_members");
+    match missing::closed(cx, lacking) {
+        None => Cte::new(name, "The members that have events", incoming),
+        Some(closed) => {
+            Cte::new(name, "The members of the source, and those that it lacks", union_all(incoming, closed))
+        }
+    }
 }
 
 fn boundaries(cx: &FeedContext) -> [Selected; 3] {
@@ -156,7 +173,12 @@ fn boundaries(cx: &FeedContext) -> [Selected; 3] {
 
 fn times_held(cx: &FeedContext) -> Select {
     let time = cx.own_column(SRC, HAPPENED_AT);
-    let columns = cx.grouped_key(SRC).iter().map(Selected::item).chain([time.clone().into()]).collect_vec();
+    let columns = cx
+        .grouped_key(cx.grouped(cx.key(SRC)))
+        .iter()
+        .map(Selected::item)
+        .chain([time.clone().into()])
+        .collect_vec();
     let groups = cx.by_member(cx.key(SRC)).into_iter().chain([time]);
     Select::new(columns).from(source::table(cx), SRC).group_by(groups.collect())
 }

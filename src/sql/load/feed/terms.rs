@@ -38,6 +38,11 @@ impl<'a> FeedContext<'a> {
         self.feed.deletes().then_some(self.feed.on_delete)
     }
 
+    /// Whether the source is a snapshot, and a member that it lacks is deleted at the load time.
+    pub fn closes_missing(&self) -> bool {
+        self.model.rules.closes_missing()
+    }
+
     /// The modelled columns but the key.
     pub fn attributes(&self) -> impl Iterator<Item = &'a Column> + Clone + use<'a> {
         self.cx.model.columns.iter().filter(|column| column.change != Change::Key)
@@ -110,9 +115,9 @@ impl<'a> FeedContext<'a> {
         Selected { value, name: self.key_name(key), value_type: key.value_type }
     }
 
-    /// The key of a query that groups the rows `alias` by member.
-    pub fn grouped_key(&self, alias: Alias) -> Vec<Selected> {
-        let parts = || self.parts(self.grouped(self.key(alias)));
+    /// The key columns of a query that groups rows by this comparable key.
+    pub fn grouped_key(&self, key: Vec<Expr>) -> Vec<Selected> {
+        let parts = || self.parts(self.grouped(key.clone()));
         let written = parts().map(|(key, part)| self.value(&key.name, key, part));
         written
             .chain(parts().map(|(key, part)| self.key_apart(key, part)))

@@ -28,22 +28,15 @@ impl FeedContext<'_> {
         (self.dialect.time.step_back)(unit, 1, self.model.timeline.grain)
     }
 
-    /// What a housekeeping column holds, with no zone.
-    pub fn stored_time(&self, value: Expr, purpose: HousekeepingColumn) -> Expr {
-        self.unzoned(value, &self.model.housekeeping.declared(purpose))
-    }
-
     pub fn start_at_grain(&self, start: Expr) -> Expr {
-        self.at_grain(
-            self.stored_time(start, HousekeepingColumn::ValidFrom),
-            self.model.timeline.stored_type(),
-        )
+        let (start, of) = self.interval_time(start, HousekeepingColumn::ValidFrom);
+        self.at_grain(start, of)
     }
 
     /// The first unit after a stored end.
     pub fn start_after(&self, end: Expr) -> Expr {
         let timeline = &self.model.timeline;
-        let (end, of) = (self.stored_time(end, HousekeepingColumn::ValidTo), timeline.stored_type());
+        let (end, of) = self.interval_time(end, HousekeepingColumn::ValidTo);
         match timeline.gap() {
             None => self.at_grain(end, of),
             Some(gap) if gap.duration() <= timeline.grain.unit() => self.unit_after(self.at_grain(end, of)),

@@ -10,7 +10,7 @@ use super::versions::{
 use crate::model::{Change, Column};
 use crate::sql::context::Alias;
 use crate::sql::script::Selected;
-use crate::sql::syntax::{Expr, Select, all, any_column, call, case};
+use crate::sql::syntax::{Expr, Select, all, any_column, call, case, choose};
 
 /// Whether its row is written from nothing: inserted, or corrected in place.
 pub const IS_FRESH: &str = "is_fresh";
@@ -135,13 +135,21 @@ pub fn columns(cx: &FeedContext) -> Vec<Selected> {
 }
 
 /// A new tombstone copies the version before it, but for the values that stand on every version.
+/// That of an unknown member has nothing to copy, and gets a stand-in where a column cannot be NULL.
 pub fn on_tombstones(cx: &FeedContext, is_new_tombstone: &Expr) -> Vec<Selected> {
-    let copied = |name: &str, column: &Column| {
+    let value = |name: &str, column: &Column| {
+        let own = cx.column(ROW, name);
         let is_unwritten = (column.change == Change::Audit).then(|| cx.at(WRITER_NO).is_null());
         let copies = all([is_new_tombstone.clone()].into_iter().chain(is_unwritten));
-        let own = cx.column(ROW, name);
-        cx.value(name, column, case([(copies, cx.in_order(call!("LAG", &own)))], own))
+        let copied = (!cx.model.overwrites_history(column)).then(|| cx.in_order(call!("LAG", &own)));
+        let required =
+            cx.model.stand_in(column.value_type).filter(|_| column.declared.not_null && name == column.name);
+        let value = match required.map(|text| cx.literal(column.value_type, Some(&text))) {
+            Some(required) => call!("COALESCE", copied.unwrap_or(own.clone()), required),
+            None => copied?,
+        };
+        Some(cx.value(name, column, choose(copies, value, own)))
     };
-    let own = cx.attributes().filter(|it| !cx.model.overwrites_history(it)).map(|it| copied(&it.name, it));
-    own.chain(cx.marked(Change::Type3).map(|it| copied(&it.previous_column, it))).collect()
+    let previous = cx.marked(Change::Type3).map(|it| value(&it.previous_column, it));
+    cx.attributes().map(|it| value(&it.name, it)).chain(previous).flatten().collect()
 }

@@ -92,7 +92,7 @@ fn new_version(cx: &FeedContext, column: &TableColumn) -> Option<Assignment> {
         _ if is_drawn(cx, column) => cx.column(WRK, &column.name),
         Role::Filled(at) => return fills::assignment(cx, &cx.model.filled[at], WRK),
         Role::Housekeeping(SurrogateKey) if cx.uses_identity() => return None,
-        Role::Housekeeping(SurrogateKey) if cx.hashes_surrogate_key() => hash::surrogate_key(cx),
+        Role::Housekeeping(SurrogateKey) if cx.model.hashes_surrogate_key() => hash::surrogate_key(cx),
 
         Role::Housekeeping(ChangedAt) => {
             cx.housekeeping_time(ChangedAt, cx.column(WRK, &column.name), ValueType::Timestamp)

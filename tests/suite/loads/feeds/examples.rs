@@ -202,6 +202,46 @@ fn a_late_row_of_a_snapshot_is_ignored_or_slotted_in() {
 }
 
 #[test]
+fn a_member_with_no_event_is_not_missing() {
+    let mut dimension = Dimension::new(&model("", "rules: {missing: close}"));
+    let plan = load(&mut dimension, "a1 | ");
+    assert_eq!((drawn(&dimension).as_str(), plan.summary.missing), ("a[1,)", 0));
+}
+
+#[test]
+fn a_change_time_may_count_milliseconds_since_1970() {
+    let mut dimension = Dimension::new(&model("epoch_ms: true", ""));
+    dimension.load("k,op,v,at\nA,U,b,1767348000001\nA,U,a,999999999999\n");
+    let seen = dimension.rows.iter().map(|row| &row["seen"]).collect_vec();
+    assert_eq!(seen, ["2001-09-09 01:46:39.999000", "2026-01-02 10:00:00.001000"]);
+    for micros_by_mistake in ["1767348000001000", "-1"] {
+        assert!(dimension.load(&format!("k,op,v,at\nA,U,c,{micros_by_mistake}\n")).stops());
+    }
+}
+
+#[test]
+fn an_interval_of_integers_takes_a_late_event() {
+    let as_integers = |name| format!("{{name: {name}, type: integer}}");
+    let model = model("", "rules: {late: insert}");
+    let mut dimension =
+        Dimension::new(&model.replace("vf", &as_integers("vf")).replace("vt", &as_integers("vt")));
+    load(&mut dimension, "a1 c8 delete9 | b4");
+    let intervals = dimension.rows.iter().map(|row| format!("{}-{}", row["vf"], row["vt"])).join(" ");
+    assert_eq!(intervals, "20260101-20260104 20260104-20260108 20260108-20260109");
+}
+
+#[test]
+fn an_unknown_member_s_tombstone_has_a_value_where_one_is_required() {
+    for change in ["type1", "type2"] {
+        let required = format!("change: {change}, not_null: true}}");
+        let mut dimension =
+            Dimension::new(&model("on_delete: tombstone", "").replace("change: type2}", &required));
+        load(&mut dimension, "delete3");
+        assert_eq!(dimension.rows[0]["v"], "Unknown");
+    }
+}
+
+#[test]
 fn a_model_that_cannot_load_its_feed_is_refused() {
     let refusal = |model: String| {
         let model = ModelFile::from_text("m.yaml", model).and_then(|file| file.model(&[]));
@@ -211,7 +251,6 @@ fn a_model_that_cannot_load_its_feed_is_refused() {
         refusal(model("", "").replace(", changed_at: seen", "")).contains("add `changed_at: changed_at`")
     );
     assert!(refusal(model("", "").replace(", change_time: at", "")).contains("timeline.change_time"));
-    assert!(refusal(model("", "rules: {missing: close}")).contains("no member counts as missing"));
     assert!(refusal(model("nulls: keep", "rules: {late: insert}")).contains("send whole rows"));
     assert!(refusal(model("", "").replace("operation: op,", "")).contains("has no column to look at"));
 }

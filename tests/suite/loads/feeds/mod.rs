@@ -5,3 +5,4 @@ mod examples;
 mod oracle;
 mod properties;
 mod scenario;
+mod snapshots;
