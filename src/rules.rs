@@ -36,30 +36,53 @@ pub enum Condition {
     Type1Differs,
     /// A value that is overwritten on every version differs from an expired one.
     HistoryDiffers,
+    /// The loader goes by timestamps, and `t` is after that of its current version.
+    StampIsNewer,
+    /// The loader checks a column that the table lacks so far, and takes that for a change to every member.
+    ColumnIsNew,
+    /// A value that the loader does not compare differs from its current version.
+    UncheckedDiffers,
+}
+
+/// Whose load a row of the routing belongs to.
+#[derive(Clone, Copy, PartialEq)]
+enum Whose {
+    Any,
+    Ours,
+    /// That of a model's `loader`.
+    Tools,
 }
 
 /// The first row whose conditions all hold decides. A member that fits none is unchanged.
 ///
 /// Rows that start with the same condition stand together, so that the SQL tests it once.
-const ROUTING: &[(&[Condition], Route)] = {
+const ROUTING: &[(Whose, &[Condition], Route)] = {
     use Condition::*;
+    use Whose::*;
     &[
-        (&[BadTime], Route::Stop(Stop::LateData)),
-        (&[OpenButNotCurrent], Route::Stop(Stop::OpenButNotCurrent)),
-        (&[ReturnsEarly], Route::Stop(Stop::LateData)),
-        (&[FixedDiffers], Route::Stop(Stop::FixedChanged)),
-        (&[NoVersion], Route::New),
-        (&[NoCurrentVersion], Route::Returned),
-        (&[Tombstone, StartsAtChange], Route::UndeletedInPlace),
-        (&[Tombstone], Route::Undeleted),
-        (&[Placeholder], Route::Corrected),
-        (&[Type2Differs, StartsAfterChange], Route::Stop(Stop::LateData)),
-        (&[Type2Differs, StartsAtChange, ChangeIsOld], Route::Stop(Stop::LateData)),
-        (&[Type2Differs, StartsAtChange], Route::Corrected),
-        (&[Type2Differs], Route::Type2),
-        (&[Type1Differs, StartsAfterChange], Route::Stop(Stop::LateData)),
-        (&[Type1Differs], Route::Type1),
-        (&[HistoryDiffers], Route::Type1),
+        (Ours, &[BadTime], Route::Stop(Stop::LateData)),
+        (Ours, &[OpenButNotCurrent], Route::Stop(Stop::OpenButNotCurrent)),
+        (Ours, &[ReturnsEarly], Route::Stop(Stop::LateData)),
+        (Ours, &[FixedDiffers], Route::Stop(Stop::FixedChanged)),
+        (Any, &[NoVersion], Route::New),
+        (Tools, &[NoCurrentVersion, ReturnsEarly], Route::Returned),
+        (Any, &[NoCurrentVersion], Route::Returned),
+        (Tools, &[Tombstone, BadTime], Route::Stop(Stop::LateData)),
+        (Ours, &[Tombstone, StartsAtChange], Route::UndeletedInPlace),
+        (Any, &[Tombstone], Route::Undeleted),
+        (Ours, &[Placeholder], Route::Corrected),
+        (Tools, &[StampIsNewer], Route::Type2),
+        (Tools, &[ColumnIsNew, BadTime], Route::Stop(Stop::LateData)),
+        (Tools, &[ColumnIsNew], Route::Type2),
+        (Tools, &[Type2Differs, BadTime], Route::Stop(Stop::LateData)),
+        (Ours, &[Type2Differs, StartsAfterChange], Route::Stop(Stop::LateData)),
+        (Ours, &[Type2Differs, StartsAtChange, ChangeIsOld], Route::Stop(Stop::LateData)),
+        (Ours, &[Type2Differs, StartsAtChange], Route::Corrected),
+        (Any, &[Type2Differs], Route::Type2),
+        (Ours, &[Type1Differs, StartsAfterChange], Route::Stop(Stop::LateData)),
+        (Ours, &[Type1Differs], Route::Type1),
+        (Ours, &[HistoryDiffers], Route::Type1),
+        (Tools, &[UncheckedDiffers], Route::Unchanged),
     ]
 };
 
@@ -69,13 +92,14 @@ pub struct Routing(Vec<(&'static [Condition], Route)>);
 
 impl Routing {
     pub fn of(model: &Model) -> Self {
-        let possible = |(conditions, _): &(&[Condition], Route)| {
-            conditions.iter().all(|condition| condition.is_possible(model))
+        let other = if model.loader.is_some() { Whose::Ours } else { Whose::Tools };
+        let possible = |(whose, conditions, _): &(Whose, &[Condition], Route)| {
+            *whose != other && conditions.iter().all(|condition| condition.is_possible(model))
         };
         // A row with no usable time is not late, and always stops.
         let ignores =
             |conditions: &[Condition]| model.rules.late == Late::Ignore && conditions != [Condition::BadTime];
-        let as_ruled = |(conditions, route)| match route {
+        let as_ruled = |(_, conditions, route)| match route {
             Route::Stop(Stop::LateData) if ignores(conditions) => (conditions, Route::Late),
             _ => (conditions, route),
         };
@@ -109,7 +133,11 @@ impl Condition {
     pub fn watches(self, model: &Model, column: &Column) -> bool {
         match self {
             Self::FixedDiffers => column.change == Change::Fixed,
-            Self::Type2Differs => column.change.makes_version(),
+            Self::Type2Differs => column.change.makes_version() && !model.goes_by_stamp(),
+            Self::UncheckedDiffers => {
+                column.change == Change::InsertOnly
+                    || (column.change.makes_version() && model.goes_by_stamp())
+            }
             Self::Type1Differs => column.change.overwrites(),
             Self::HistoryDiffers => model.overwrites_history(column),
             _ => false,
@@ -132,7 +160,11 @@ impl Condition {
             Self::Tombstone => housekeeping.has(HousekeepingColumn::Deleted),
             Self::Placeholder => housekeeping.has(HousekeepingColumn::Inferred),
             Self::StartsAtChange | Self::StartsAfterChange => has_start,
-            Self::FixedDiffers | Self::Type2Differs | Self::Type1Differs => watches_any(),
+            Self::FixedDiffers | Self::Type2Differs | Self::Type1Differs | Self::UncheckedDiffers => {
+                watches_any()
+            }
+            Self::StampIsNewer => model.goes_by_stamp(),
+            Self::ColumnIsNew => model.loader.is_some_and(|loader| loader.meets_new_column),
             Self::HistoryDiffers => housekeeping.keeps_history() && watches_any(),
         }
     }
@@ -154,24 +186,27 @@ impl Condition {
             Self::Type2Differs => "a Type 2 or Type 6 value differs from its current version",
             Self::Type1Differs => "a Type 1 or Type 3 value differs from its current version",
             Self::HistoryDiffers => "a Type 1 value differs on an expired version",
+            Self::StampIsNewer => "its timestamp is newer than that of its current version",
+            Self::ColumnIsNew => "the loader checks a column that the table lacks so far",
+            Self::UncheckedDiffers => "only values differ that the loader does not compare",
         }
     }
 }
 
 /// The conditions that hold for one member.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Conditions(u16);
+pub struct Conditions(u32);
 
 impl Conditions {
     #[inline]
     #[must_use]
     pub fn with(self, condition: Condition, holds: bool) -> Self {
-        Self(self.0 | u16::from(holds) << condition as u16)
+        Self(self.0 | u32::from(holds) << condition as u32)
     }
 
     #[inline]
     pub fn has(self, condition: Condition) -> bool {
-        self.0 & 1 << condition as u16 != 0
+        self.0 & 1 << condition as u32 != 0
     }
 }
 

@@ -16,7 +16,7 @@ use crate::tui::{self, Ending, Launch, Session, Start};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A model, a folder of models, or a source snapshot to draft a model for
+    /// A model, a dbt snapshot or SQLMesh model, a folder of them, or a source snapshot to draft a model for
     #[arg(required = true, value_name = "MODEL|DIR|SOURCE", value_hint = ValueHint::AnyPath)]
     path: Option<PathBuf>,
     #[command(flatten)]
@@ -52,6 +52,7 @@ pub fn run(Arguments { path, what_if, base: BaseArgument { base } }: Arguments) 
 fn is_snapshot(path: &Path) -> bool {
     path.extension()
         .is_some_and(|ending| !["yaml", "yml"].iter().any(|yaml| ending.eq_ignore_ascii_case(yaml)))
+        && !ModelFile::is_a_tools_path(path)
 }
 
 /// For a model in the current folder.

@@ -25,7 +25,7 @@ where
 
 #[derive(Args)]
 pub struct ModelArguments {
-    /// The model file
+    /// The model file, or dbt's or SQLMesh's own; FILE#NAME picks one of several snapshots
     #[arg(value_hint = ValueHint::FilePath)]
     pub model: PathBuf,
     #[command(flatten)]
@@ -55,6 +55,9 @@ pub struct WhatIf {
     /// The value of a parameter that a column is filled with, such as batch_id=7; may be repeated
     #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
     pub parameters: Vec<(String, String)>,
+    /// The dated snapshots that `replay` was given.
+    #[arg(skip)]
+    pub history: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -95,6 +98,7 @@ impl WhatIf {
             target,
             connection: self.connection.clone(),
             extent: Extent::Whole,
+            history: self.history.clone(),
             load_time: self.load_time,
             max_missing,
             parameters: self.parameters.clone(),

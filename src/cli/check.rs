@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::arguments::{FormatArgument, WhatIf};
 use super::output::{print, with_progress};
 use super::status::Status;
+use crate::model::ModelFile;
 use crate::plan::{Finding, Previewer};
 use crate::project::{Withheld, models_in, open_for_review, statement};
 use crate::report::{CheckReport, Checked, Report};
@@ -27,7 +28,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut checked = Vec::new();
     for path in &arguments.paths {
-        match if path.is_dir() { models_in(path) } else { Ok(vec![path.clone()]) } {
+        match if path.is_dir() { models_in(path) } else { Ok(models_of(path)) } {
             Ok(models) => checked
                 .extend(models.into_iter().map(|path| outcome(check_one(&path, &arguments.what_if), path))),
             Err(error) => checked.push(outcome(Err(error), path.clone())),
@@ -39,6 +40,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let worst = checked.iter().map(status).max().unwrap_or(Status::Fine);
     print(&CheckReport(checked).render(arguments.format.format))?;
     Ok(worst)
+}
+
+/// Each snapshot in a file that has several.
+fn models_of(file: &Path) -> Vec<PathBuf> {
+    Some(ModelFile::addresses_in(file)).filter(|all| all.len() > 1).unwrap_or(vec![file.to_owned()])
 }
 
 fn outcome(result: Result<(&'static str, Vec<Finding>)>, path: PathBuf) -> Checked {

@@ -38,6 +38,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let mut model = ModelFile::open(&arguments.model)?.model(&arguments.set)?;
     model.dialect = arguments.dialect.unwrap_or(model.dialect);
+    if let Some(tool) = model.loader.map(|loader| loader.name.title()) {
+        anyhow::bail!(
+            "{tool} loads this table already; export a model without `loader`, which `scdtui init` drafts"
+        );
+    }
     let export = Export { model: &model, tool: arguments.to, allows_snapshot: !arguments.no_snapshot };
     let report = arguments.out.as_deref().map_or_else(|| export.shown(), |project| export.write(project))?;
     print(&report.render(arguments.format.format))?;

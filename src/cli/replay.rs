@@ -30,15 +30,15 @@ pub struct Arguments {
     out: OutArgument,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(mut arguments: Arguments) -> Result<Status> {
+    arguments.model.what_if.history = std::mem::take(&mut arguments.files);
     let (base, what_if) = (arguments.base.base.as_ref(), &arguments.model.what_if);
     ensure!(
         what_if.source.is_none() && what_if.load_time.is_none(),
         "a replay takes its sources and their times from the files; write FILE@TIME"
     );
     let (file, model) = arguments.model.open()?;
-    let files =
-        Dated::list(if arguments.files.is_empty() { &model.snapshots.history } else { &arguments.files })?;
+    let files = Dated::list(&model.snapshots.history)?;
     if arguments.out.is_given() {
         model.ensure_parameters()?;
     }

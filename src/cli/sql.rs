@@ -3,17 +3,19 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::arguments::{BaseArgument, ModelArguments, StatementArguments, word};
 use super::output::{note, print, with_progress};
 use super::status::Status;
 use crate::migration::Migration;
-use crate::model::{Model, ModelFile};
+use crate::model::{HousekeepingColumn, LoaderName, Model, ModelFile};
 use crate::plan::{Previewer, source_fields};
 use crate::project::statement;
 use crate::snapshot;
 use crate::sql::{Form, Part, Request};
 use crate::value::ValueType;
+use crate::words::same_name;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,12 +46,28 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     {
         model.ensure_parameters()?;
     }
+    if request.part == Part::Load && !model.overrides.contains_key(&request.dialect) {
+        ensure_loader_can_go_on(&model)?;
+    }
     let script = statement(&model, &request)?;
     if let Some(path) = model.overrides.get(&request.dialect).filter(|_| request.part == Part::Load) {
         ensure_printable(&script, path)?;
     }
     print(&script)?;
     Ok(Status::Fine)
+}
+
+/// The load does not need the target, so it is read only where the interval has dbt's or dlt's names.
+fn ensure_loader_can_go_on(model: &Model) -> Result<()> {
+    let start = model.housekeeping.name(HousekeepingColumn::ValidFrom).unwrap_or_default();
+    let is_a_loaders = [LoaderName::Dbt, LoaderName::Dlt].iter().any(|it| same_name(it.interval()[0], start));
+    let target = model.snapshots.target.as_ref().filter(|_| is_a_loaders && model.loader.is_none());
+    let expected = model.layout().into_iter().map(|column| column.name).collect_vec();
+    let stored = target.and_then(|target| snapshot::column_names(target, &expected).ok()).unwrap_or_default();
+    match model.neglect_in_words(&stored.iter().map(String::as_str).collect_vec()) {
+        Some((problem, remedy)) => bail!("{problem}. {remedy}"),
+        None => Ok(()),
+    }
 }
 
 /// The stage does not need the source, so one that cannot be read is no error.

@@ -184,7 +184,8 @@ impl Profiler<'_> {
         profile.is_live = current.is_some_and(|version| !version.is_deleted && !version.is_inferred);
         profile.latest_is_inferred = latest.is_some_and(|version| version.is_inferred);
         profile.latest = latest.map_or(MaskId::EMPTY, |version| version.differs);
-        profile.conditions = source_row.map_or_else(Conditions::default, |row| self.conditions(row, latest));
+        profile.conditions =
+            source_row.map_or_else(Conditions::default, |row| self.conditions(row, latest_row));
 
         profile.expired.clear();
         let (mut current_rows, mut is_bad) = (0, false);
@@ -220,7 +221,7 @@ impl Profiler<'_> {
     }
 
     #[inline]
-    fn conditions(&self, source_row: usize, latest: Option<&Version>) -> Conditions {
+    fn conditions(&self, source_row: usize, latest_row: Option<usize>) -> Conditions {
         let spec = self.spec;
         let stamp = match spec.change_time {
             Some(place) => place.in_row(self.incoming.table.row(source_row)).and_then(micros),
@@ -231,13 +232,20 @@ impl Profiler<'_> {
         });
         let is_bad_time = stamp.is_none() || spec.open_end.is_some_and(|open_end| time >= open_end);
         let conditions = Conditions::default().with(Condition::BadTime, is_bad_time);
-        let Some(latest) = latest else { return conditions.with(Condition::NoVersion, true) };
+        let Some(latest_row) = latest_row else { return conditions.with(Condition::NoVersion, true) };
+        let latest = &self.versions[latest_row];
         let is_early = |time: Micros| match latest.is_current {
             true => latest.is_deleted && time < latest.start,
             false => latest.end != Version::NO_END && spec.is_before_closing(time, latest.end),
         };
-        let time = if is_early(time) { spec.load_time } else { time };
-        let conditions = conditions.with(Condition::ReturnsEarly, is_early(time));
+        let time = if is_early(time) && spec.loader.is_none() { spec.load_time } else { time };
+        let conditions = match spec.loader {
+            None => conditions.with(Condition::ReturnsEarly, is_early(time)),
+            Some(_) if stamp.is_none() => conditions,
+            Some(loader) => conditions
+                .with(Condition::ReturnsEarly, is_early(time) && !loader.returns_after_closing())
+                .with(Condition::StampIsNewer, self.stamp_of(latest_row).is_some_and(|stored| time > stored)),
+        };
         if !latest.is_current {
             let is_open = latest.end >= spec.open_end.unwrap_or(Version::NO_END);
             return conditions
@@ -250,6 +258,14 @@ impl Profiler<'_> {
             .with(Condition::StartsAtChange, latest.start == time)
             .with(Condition::StartsAfterChange, latest.start > time)
             .with(Condition::ChangeIsOld, latest.start == time && time < spec.yesterday)
+    }
+
+    /// What a loader holds an incoming timestamp against.
+    fn stamp_of(&self, row: usize) -> Option<Micros> {
+        match self.spec.stored_stamp {
+            Some(place) => Some(cut(micros(place.in_row(self.target.row(row))?)?, self.spec.unit)),
+            None => Some(self.versions[row].start).filter(|&start| start != Version::NO_START),
+        }
     }
 
     fn between(&mut self, row: usize, other: usize) -> MaskId {

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 
 use super::time::{DAY, Micros, cut, micros, micros_of};
 use crate::model::{
-    Change, End, Feed, FlagValues, HousekeepingColumn, Late, Model, Nulls, OnDelete, Operation, StageColumn,
+    Change, DLT_LOAD_ID, End, Feed, FlagValues, HousekeepingColumn, Late, Loader, Model, Nulls, OnDelete,
+    Operation, StageColumn,
 };
 use crate::table::{Cell, Row, Table};
 use crate::value::{Moment, ValueType, trim_spaces, without_case};
@@ -79,7 +80,11 @@ pub struct CompareSpec {
     /// Without a source, no member is missing.
     pub has_source: bool,
     pub feed: Option<FeedSpec>,
+    /// How another tool tells and dates a change.
+    pub(super) loader: Option<Loader>,
     pub(super) change_time: Option<Place>,
+    /// In the target, if the loader holds a timestamp against that and not against the start.
+    pub(super) stored_stamp: Option<Place>,
     pub(super) dedupe_by: Vec<(Place, ValueType)>,
     pub(super) stored: StoredFields,
     /// Of the `current`, the `deleted` and the `inferred` flag.
@@ -139,6 +144,7 @@ pub(super) struct StoredFields {
     pub deleted: Option<usize>,
     pub inferred: Option<usize>,
     pub changed_at: Option<usize>,
+    pub dlt_load_id: Option<usize>,
 }
 
 impl CompareSpec {
@@ -179,6 +185,9 @@ impl CompareSpec {
             feed: (model.feed.as_ref()).map(|feed| {
                 FeedSpec::new(feed, model.rules.late, load_time, |it| incoming(&it.name, it.trim))
             }),
+            loader: model.loader,
+            stored_stamp: (model.loader.filter(|loader| loader.compares_stored_stamp()))
+                .and_then(|_| Some(Place::exact(target.position(&model.stamp_column()?.name)))),
             change_time: timeline.change_time.as_ref().and_then(stamp).map(|(place, _)| place),
             dedupe_by: model.rules.dedupe_by.iter().filter_map(|column| stamp(&column.name)).collect(),
             stored: StoredFields {
@@ -189,6 +198,7 @@ impl CompareSpec {
                 deleted: field(HousekeepingColumn::Deleted),
                 inferred: field(HousekeepingColumn::Inferred),
                 changed_at: field(HousekeepingColumn::ChangedAt),
+                dlt_load_id: model.loader.and(target.position(DLT_LOAD_ID)),
             },
             flags: [HousekeepingColumn::Current, HousekeepingColumn::Deleted, HousekeepingColumn::Inferred]
                 .map(|flag| model.housekeeping.values(flag).clone()),

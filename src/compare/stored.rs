@@ -14,7 +14,7 @@ use super::sample::RowSample;
 use super::source::Incoming;
 use super::spec::CompareSpec;
 use super::time::{Micros, micros};
-use crate::model::FlagValues;
+use crate::model::{FlagValues, NO_DLT_LOAD};
 use crate::table::{Cell, Row, Table};
 
 use super::tuning::{AHEAD, BATCH_ROWS, CHUNK_ROWS};
@@ -54,6 +54,10 @@ pub struct StoredNotes {
     pub unusable: BTreeMap<(usize, &'static str), RowSample>,
     /// By column, the current rows whose text differs from the source's in little more than looks.
     pub cosmetic: BTreeMap<(Cosmetic, usize), RowSample>,
+    /// The current rows that have a NULL where the source has a value.
+    pub nulls_with_values: RowSample,
+    /// The current rows of a table of dlt's that the generated load wrote.
+    pub not_from_dlt: RowSample,
     /// A target row and a source row whose keys differ only in looks.
     pub lookalikes: Vec<(u32, u32)>,
     /// The members that the source lacks, but whose key some source row's may resemble.
@@ -77,7 +81,9 @@ pub fn scan(
     let scanned: Vec<StoredNotes> = versions.par_chunks_mut(CHUNK_ROWS).enumerate().map(scan_chunk).collect();
 
     let mut notes = StoredNotes::default();
-    for StoredNotes { unusable, cosmetic, .. } in scanned {
+    for StoredNotes { unusable, cosmetic, nulls_with_values, not_from_dlt, .. } in scanned {
+        notes.not_from_dlt.absorb(not_from_dlt);
+        notes.nulls_with_values.absorb(nulls_with_values);
         for (kind, sighting) in unusable {
             notes.unusable.entry(kind).or_default().absorb(sighting);
         }
@@ -169,7 +175,9 @@ impl<'a> Scan<'a> {
             false => self.incoming.index_of(tag).unlikely(key).map(|row| (row, self.incoming.key(row).row)),
         };
         let Some((source_row, incoming)) = found else { return version };
+        let mut has_null = false;
         let mask = self.differ.mask(stored, incoming, |at, old, new| {
+            has_null |= old.is_none();
             if version.is_current
                 && self.spec.columns[at].value_type.is_text()
                 && let Some(kind) = Cosmetic::between(old, new)
@@ -177,6 +185,9 @@ impl<'a> Scan<'a> {
                 self.notes.cosmetic.entry((kind, at)).or_default().note(row);
             }
         });
+        if has_null && version.is_current {
+            self.notes.nulls_with_values.note(row);
+        }
         Version { source_row: Some(source_row), differs: self.masks.intern(mask), ..version }
     }
 
@@ -225,6 +236,9 @@ impl<'a> Scan<'a> {
             ..Version::default()
         };
 
+        if version.is_current && cell(stored.dlt_load_id) == Some(NO_DLT_LOAD.as_bytes()) {
+            self.notes.not_from_dlt.note(row);
+        }
         let is_member = version.is_member;
         let mut check = |field: Option<usize>, is_faulty: bool, why| {
             if is_faulty

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::{
     Change, Compare, Deletes, DialectName, End, EndGap, FlagValues, Grain, Housekeeping, HousekeepingColumn,
-    Missing, SurrogateKeys, TableName, UnknownMember,
+    LoaderName, Missing, SurrogateKeys, TableName, UnknownMember,
 };
 use crate::value::Moment;
 
@@ -16,6 +16,7 @@ pub struct Draft {
     pub stage: Option<TableName>,
     pub dialect: Option<DialectName>,
     pub quote_names: bool,
+    pub loader: Option<LoaderName>,
     pub source: Option<DraftSnapshot>,
     pub target: Option<DraftSnapshot>,
     pub columns: Vec<DraftColumn>,

@@ -48,6 +48,8 @@ impl Draft {
             self.table.as_ref().map(|name| Entry::new("table", table_name(name))),
             self.stage.as_ref().map(|name| Entry::new("stage", table_name(name))),
             self.dialect.map(|dialect| Entry::new("dialect", dialect)),
+            self.loader
+                .map(|loader| Entry::new("loader", loader).because("the preview shows what that tool does")),
             self.quote_names
                 .then(|| Entry::new("quote_names", true).because("the table's names keep their case")),
         ];

@@ -10,6 +10,7 @@ mod filled;
 mod housekeeping;
 mod layout;
 mod live;
+mod loader;
 mod settings;
 mod snapshots;
 mod timeline;
@@ -26,11 +27,12 @@ pub use declared::{Declared, Limit};
 pub use declared_table::{DeclaredColumn, DeclaredTable, Filler};
 pub use facts::{FactTable, FactTime};
 pub use feed::{Deletes, Feed, Nulls, OnDelete, Operation};
-pub use file::{Edit, ModelFile, json_schema};
+pub use file::{Address, DbtSnapshot, DbtSource, Edit, ModelFile, SeenColumn, json_schema};
 pub use filled::{Fill, FilledColumn, OtherColumns};
 pub use housekeeping::{FlagValues, Housekeeping, HousekeepingColumn};
 pub use layout::{Role, StageColumn, TableColumn};
 pub use live::{Connection, ConnectionName, Extent, LiveTable, SampleSize, Share};
+pub use loader::{DLT_LOAD_ID, Definition, Loader, LoaderName, NO_DLT_LOAD, Strategy};
 pub use settings::{DialectName, Late, MaxMissing, Missing, Rules, SurrogateKeys, UnknownMember};
 pub use snapshots::{FileOptions, SnapshotFile, Snapshots};
 pub use timeline::{Clock, End, EndGap, Grain, Timeline};
@@ -49,6 +51,10 @@ pub struct Model {
     pub quote_names: bool,
     /// The warehouse in which `stage` and `table` are read, in place of the snapshots' files.
     pub connection: Option<ConnectionName>,
+    /// Set if another tool loads the table.
+    pub loader: Option<Loader>,
+    /// Set if the model was read from that tool's own file.
+    pub definition: Option<Definition>,
     pub snapshots: Snapshots,
     /// At least one is a key.
     pub columns: Vec<Column>,

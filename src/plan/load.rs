@@ -112,7 +112,7 @@ impl Plan {
     /// The load sees no difference in a column that the migration has just filled, or behind a trusted hash.
     fn router(&self, trusted: &[HousekeepingColumn]) -> Router {
         Router::new(&self.loadable, |at, column| {
-            !self.migration.adds(Role::Modelled(at))
+            (self.model.loader.is_some() || !self.migration.adds(Role::Modelled(at)))
                 && !trusted.iter().any(|&purpose| covers(purpose, column))
         })
     }
@@ -228,13 +228,13 @@ impl Plan {
         rows
     }
 
-    /// `None` unless the migration adds a modelled column and fills it, which a feed cannot.
+    /// `None` unless the migration adds a modelled column and fills it, which a feed cannot and a loader does not.
     pub fn fill(&self) -> Option<Fill> {
         self.migration
             .added
             .iter()
             .find(|column| matches!(column.role, Role::Modelled(_)))
-            .filter(|_| self.model.feed.is_none())?;
+            .filter(|_| self.model.feed.is_none() && self.model.loader.is_none())?;
         let unfilled = Router::new(&self.loadable, |_, _| true);
         let would_version =
             |profile: &Profile| unfilled.route(profile, &self.comparison.masks).route == Route::Type2;
@@ -268,6 +268,15 @@ fn loadable(model: &Model, inputs: &Inputs, comparison: &Comparison) -> Model {
         let dates = [HousekeepingColumn::ValidFrom, HousekeepingColumn::ValidTo];
         loadable.housekeeping.names.retain(|purpose, name| !dates.contains(purpose) || is_stored(name));
         loadable.feed = None;
+    }
+    // A run on a few members cannot tell these two from its own rows.
+    if let Some(loader) = &mut loadable.loader {
+        let mut checked = loadable.columns.iter().filter(|column| column.change.makes_version());
+        loader.meets_new_column = loader.versions_all_for_new_column()
+            && (loader.meets_new_column || checked.any(|it| !is_stored(&it.name)));
+        if loader.backdates_only_first_load() && !inputs.target.is_empty() {
+            loadable.timeline.first_start = None;
+        }
     }
     loadable
 }

@@ -76,13 +76,19 @@ impl Plan {
         let why = match routed.route {
             Route::Stop(stop) if conditions.is_empty() => stop.cause(),
             Route::Missing | Route::Kept => "it is current and the source lacks it",
-            Route::Unchanged => "no compared value differs",
+            Route::Unchanged if self.model.goes_by_stamp() => {
+                "its timestamp is no newer than that of its current version"
+            }
+            Route::Unchanged if conditions.is_empty() => "no compared value differs",
             Route::Absent => "it is not in the source, and not a current member",
             _ => &conditions,
         };
         let then = match routed.route {
             Route::Stop(stop) => &format!("the load stops with {}", stop.code()),
             Route::New => "its first version is inserted",
+            Route::Returned if routed.because.contains(&Condition::ReturnsEarly) => {
+                "a new version is inserted, which overlaps the old one"
+            }
             Route::Returned => "a new version is inserted, and the gap stays",
             Route::Undeleted => "the tombstone is closed and a new version is inserted",
             Route::UndeletedInPlace | Route::Corrected => "that row is rewritten in place",
@@ -121,12 +127,13 @@ impl Plan {
         let because = self.routed(member).because;
         let mut causes = Vec::new();
         for (at, column) in self.loadable.columns.iter().enumerate() {
-            if !column.change.is_compared() || comparison.spec.columns[at].target.field.is_none() {
+            let is_filled = comparison.spec.columns[at].target.field.is_none() && self.model.loader.is_none();
+            let decides = because.iter().any(|condition| condition.watches(&self.loadable, column));
+            if !(column.change.is_compared() || decides) || is_filled {
                 continue;
             }
             let expired = comparison.target_rows(member).iter().rev().map(|&row| row as usize);
             let overwritten = expired.filter(|_| Condition::HistoryDiffers.watches(&self.loadable, column));
-            let decides = because.iter().any(|condition| condition.watches(&self.loadable, column));
             let row = [latest].into_iter().chain(overwritten).find(|&row| differs(at, row));
             causes.extend(row.map(|row| (!decides, cause(at, row))));
         }

@@ -10,11 +10,14 @@ use crate::rules::{Condition, Route, Routing};
 pub struct Router {
     routing: Routing,
     closes_missing: bool,
+    /// Whether it also closes a version that starts at the load time or later.
+    closes_unbegun: bool,
     adds_tombstones: bool,
     feed: Option<FeedRouter>,
     type2: Mask,
     type1: Mask,
     fixed: Mask,
+    unchecked: Option<Mask>,
     pub history: Mask,
 }
 
@@ -29,11 +32,13 @@ impl Router {
         Self {
             routing: Routing::of(model),
             closes_missing: model.rules.closes_missing(),
+            closes_unbegun: model.loader.is_some(),
             adds_tombstones: Route::Missing.inserts(model),
             feed: model.feed.as_ref().map(|feed| FeedRouter::new(model, feed)),
             type2: watched(Condition::Type2Differs),
             type1: watched(Condition::Type1Differs),
             fixed: watched(Condition::FixedDiffers),
+            unchecked: model.loader.map(|_| watched(Condition::UncheckedDiffers)),
             history: watched(Condition::HistoryDiffers),
         }
     }
@@ -63,9 +68,19 @@ impl Router {
                         Condition::FixedDiffers,
                         masks.meets(profile.latest, &self.fixed) && !profile.latest_is_inferred,
                     )
+                    // The routing has a row with it only if it holds.
+                    .with(Condition::ColumnIsNew, true)
+                    .with(
+                        Condition::UncheckedDiffers,
+                        self.unchecked.as_ref().is_some_and(|it| masks.meets(profile.latest, it)),
+                    )
                     .with(Condition::HistoryDiffers, differing > 0),
             ),
-            MemberStatus::Missing { has_begun: true } if self.closes_missing => (&[][..], Route::Missing),
+            MemberStatus::Missing { has_begun }
+                if self.closes_missing && (has_begun || self.closes_unbegun) =>
+            {
+                (&[][..], Route::Missing)
+            }
             MemberStatus::Missing { .. } => (&[][..], Route::Kept),
             MemberStatus::Absent => (&[][..], Route::Absent),
             MemberStatus::Broken(stop) => (&[][..], Route::Stop(stop)),

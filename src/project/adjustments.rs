@@ -1,10 +1,13 @@
 //! From what a user names on the command line to the models that are reviewed.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::boundary::Boundary;
+use super::columns;
+use super::dated::Dated;
 use crate::migration::former_positions;
 use crate::model::{Connection, Edit, Extent, Fill, Model, ModelFile, SnapshotFile, Snapshots, TableName};
 use crate::value::{Moment, canonical};
@@ -18,6 +21,8 @@ pub struct Adjustments {
     /// As it was typed.
     pub connection: Option<String>,
     pub extent: Extent,
+    /// The dated snapshots of a replay.
+    pub history: Vec<PathBuf>,
     pub load_time: Option<Moment>,
     pub max_missing: Option<String>,
     /// Names and values, as they were typed.
@@ -27,7 +32,7 @@ pub struct Adjustments {
 impl Adjustments {
     /// Refuses an override outside the model's repository, since its text would be printed.
     pub fn model(&self, file: &ModelFile, edits: &[Edit]) -> Result<Model> {
-        let model = self.apply(file, edits)?;
+        let model = self.apply(&*self.fitted(file)?, edits)?;
         for (dialect, path) in &model.overrides {
             let boundary = Boundary::around(file.path());
             ensure!(
@@ -39,6 +44,44 @@ impl Adjustments {
             );
         }
         Ok(model)
+    }
+
+    /// A tool's own file with the columns of its snapshots, and any other as it is.
+    pub fn fitted<'a>(&self, file: &'a ModelFile) -> Result<Cow<'a, ModelFile>> {
+        match file.tools_name() {
+            Some(_) => self.fitted_to(file, &self.apply(file, &[])?.snapshots),
+            None => Ok(Cow::Borrowed(file)),
+        }
+    }
+
+    fn fitted_to<'a>(&self, file: &'a ModelFile, snapshots: &Snapshots) -> Result<Cow<'a, ModelFile>> {
+        if file.tools_name().is_none() {
+            return Ok(Cow::Borrowed(file));
+        }
+        let source = snapshots.source.clone();
+        let sources = match &source {
+            Some(source) if self.history.is_empty() => vec![source.clone()],
+            _ if snapshots.history.is_empty() => Vec::new(),
+            _ => {
+                let like_source =
+                    |dated: Dated| SnapshotFile::new(dated.path, source.clone().unwrap_or_default().options);
+                Dated::list(&snapshots.history)?.into_iter().map(like_source).collect()
+            }
+        };
+        // A file's header becomes the model's columns, which every report prints.
+        let boundary = Boundary::around(file.path());
+        let is_given =
+            |path: &PathBuf| [&self.source, &self.target].into_iter().flatten().any(|it| it == path);
+        let mut paths = sources
+            .iter()
+            .filter(|_| self.history.is_empty())
+            .chain(&snapshots.target)
+            .filter(|file| file.is_on_disk())
+            .map(|file| &file.path);
+        if let Some(path) = paths.find(|path| !is_given(path) && boundary.excludes(path)) {
+            bail!("{} lies outside {boundary}; to read it, name it on the command line", path.display());
+        }
+        Ok(Cow::Owned(file.with_columns(&columns::seen_in(&sources, snapshots.target.as_ref())?)?))
     }
 
     fn apply(&self, file: &ModelFile, edits: &[Edit]) -> Result<Model> {
@@ -54,7 +97,7 @@ impl Adjustments {
             source: snapshot(&model, &model.stage, &model.snapshots.source, &self.source)?,
             target: snapshot(&model, &model.table, &model.snapshots.target, &self.target)?,
             load_time: self.load_time.or(model.snapshots.load_time),
-            history: std::mem::take(&mut model.snapshots.history),
+            history: if self.history.is_empty() { &model.snapshots.history } else { &self.history }.clone(),
             extent: self.extent,
         };
         for column in &mut model.filled {
@@ -69,14 +112,15 @@ impl Adjustments {
 
     /// The snapshots that `file` would name if it were at `path`.
     pub fn snapshots(&self, file: &ModelFile, path: &Path) -> Result<Snapshots> {
-        Ok(self.apply(&ModelFile::from_text(path, file.text())?, &[])?.snapshots)
+        Ok(self.apply(&file.moved_to(path), &[])?.snapshots)
     }
 
     /// The other side of a diff. It has the proposal's snapshots, facts and load time, and so it knows the
     /// new name of a renamed column too.
     pub fn base_model(&self, file: &ModelFile, proposed: &Model) -> Result<Model> {
         let (snapshots, facts) = (proposed.snapshots.clone(), proposed.facts.clone());
-        let mut base = Model { snapshots, facts, ..self.apply(file, &[])? };
+        let mut base =
+            Model { snapshots, facts, ..self.apply(&*self.fitted_to(file, &proposed.snapshots)?, &[])? };
         // An error would also refuse the change that moves such an override inside.
         base.overrides.retain(|_, path| !Boundary::around(file.path()).excludes(path));
         for (column, former) in proposed.columns.iter().zip(former_positions(proposed, &base)) {

@@ -5,12 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 use super::git::Committed;
 use super::statement::{decode, override_script};
-use crate::model::{DialectName, Model, ModelFile};
+use crate::model::{Address, DialectName, Model, ModelFile};
 use crate::sql::{Part, Request};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +25,26 @@ pub type Baseline = (Base, Option<ModelFile>);
 impl Base {
     /// `None` if the model is new since that revision.
     pub fn open(&self, model_path: &Path) -> Result<Option<ModelFile>> {
+        let Address { file, name } = Address::of(model_path);
+        // The base may have more snapshots in that file than the one that is left.
+        let name = name.or_else(|| Some(ModelFile::open(&file).ok()?.tools_name()?.to_owned()));
         let file = match self {
-            Self::File(path) => ModelFile::open(path).map(Some),
-            Self::Git(revision) => at_revision(model_path, revision)?
-                .map(|text| ModelFile::earlier(model_path, text, &|path| settings_at(path, revision)))
-                .transpose(),
+            Self::File(path) => {
+                let given = Address::of(path);
+                ModelFile::open(Address { name: given.name.or(name), ..given }.to_path()).map(Some)
+            }
+            Self::Git(revision) => match at_revision(&file, revision)? {
+                Some(text) => ModelFile::earlier(&Address { file, name }.to_path(), text, &|path| {
+                    settings_at(path, revision)
+                }),
+                None if ModelFile::is_manifest(&file) => {
+                    bail!(
+                        "git has no {} at {revision}; run `dbt parse` there, and give that manifest as the base",
+                        file.display()
+                    )
+                }
+                None => Ok(None),
+            },
         };
         file.and_then(|file| file.map(|file| file.model(&[]).map(|_| file)).transpose())
             .with_context(|| format!("in the base, {self}"))

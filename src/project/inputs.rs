@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::dated::Dated;
-use crate::model::Model;
+use crate::model::{Address, Model};
 
 /// Refuses to write where the user keeps a model, a snapshot or an override.
 pub fn ensure_not_an_input<'a>(
@@ -16,8 +16,10 @@ pub fn ensure_not_an_input<'a>(
     let files = [&model.snapshots.source, &model.snapshots.target].into_iter();
     let snapshots = files.chain(model.facts.iter().map(|facts| &facts.file)).flatten().map(|file| &file.path);
     let history = Dated::list(&model.snapshots.history).unwrap_or_default().into_iter().map(|file| file.path);
-    let named =
-        snapshots.chain(model.overrides.values()).cloned().chain(others.into_iter().map(Path::to_owned));
+    let named = snapshots
+        .chain(model.overrides.values())
+        .cloned()
+        .chain(others.into_iter().map(|path| Address::of(path).file));
     let is_input = named.chain(history).any(|input| is_same_regular_file(&input, out));
     ensure!(
         !is_input,

@@ -3,6 +3,7 @@
 mod adjustments;
 mod base;
 mod boundary;
+mod columns;
 mod dated;
 mod git;
 mod inputs;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::adjustments::Adjustments;
 use super::boundary::Boundary;
-use crate::model::{ModelFile, SnapshotFile, Snapshots};
+use crate::model::{Address, ModelFile, SnapshotFile, Snapshots};
 use crate::progress::Cancelled;
 
 /// Files outside a model's repository for which nobody but that model vouches.
@@ -64,7 +64,8 @@ fn paths(snapshots: &Snapshots) -> impl Iterator<Item = &PathBuf> {
 /// Opens a model for a review. Its mistakes are quoted, unless it is a link to a file outside.
 pub fn open_for_review(path: &Path) -> Result<ModelFile> {
     let boundary = Boundary::around(path);
-    ModelFile::open(path).map_err(|error| match path.is_symlink() && boundary.excludes(path) {
+    let file = Address::of(path).file;
+    ModelFile::open(path).map_err(|error| match file.is_symlink() && boundary.excludes(&file) {
         true => anyhow!(
             "{} links to a file outside {boundary} that is no valid model; name that file itself to see its mistakes",
             path.display()

@@ -66,7 +66,7 @@ impl PlanReport<'_> {
     fn columns(&self) -> Block {
         let columns = self.plan.model.columns.iter().zip(&self.plan.comparison.differing);
         let rows = columns.map(|(column, &differing)| {
-            vec![column.name.clone(), column.change.label().to_owned(), grouped(differing)]
+            vec![column.name.clone(), self.plan.model.label(column.change).to_owned(), grouped(differing)]
         });
         Block::table(&["column", "change", "differ"], 2..3, rows)
     }

@@ -39,10 +39,11 @@ pub fn inputs(plan: &Plan) -> Block {
         .map_or("none, so this is a first load".to_owned(), |_| how_read(&plan.inputs.target));
     Block::list([
         format!(
-            "Model {}: {} → {}, loaded at {}",
+            "Model {}: {} → {}, loaded{} at {}",
             model.name,
             model.stage,
             model.table,
+            model.loader.map(|loader| format!(" by {}", loader.name.title())).unwrap_or_default(),
             time(plan.inputs.load_time)
         ),
         format!("Source {source}"),
@@ -109,7 +110,11 @@ pub fn migration_steps(plan: &Plan, migration: &Migration) -> Vec<String> {
 pub fn evidence(model: &Model, evidence: &[Evidence]) -> Section {
     let columns = model.columns.iter().zip(evidence).filter(|(column, _)| column.change != Change::Key);
     let rows = columns.map(|(column, seen)| {
-        vec![column.name.clone(), column.change.label().to_owned(), seen.in_words(column.change).join("; ")]
+        vec![
+            column.name.clone(),
+            model.label(column.change).to_owned(),
+            seen.in_words(column.change).join("; "),
+        ]
     });
     Section::new("What the data says", [Block::table(&["column", "change", "evidence"], 0..0, rows)]).folded()
 }

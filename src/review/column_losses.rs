@@ -76,6 +76,23 @@ pub fn untracked(proposed: &Model, base: &Model) -> Vec<Loss> {
     base.columns.iter().enumerate().filter_map(of_column).collect()
 }
 
+/// The changes that a loader would stop seeing, in columns that the models do not tell apart.
+pub fn unchecked(proposed: &Model, base: &Model) -> Option<Loss> {
+    let tracks_all = |model: &Model| model.definition.as_ref().map(|it| it.tracks_every_column);
+    let lists_columns = (tracks_all(base), tracks_all(proposed)) == (Some(true), Some(false));
+    match &proposed.timeline.change_time {
+        Some(stamp) if proposed.goes_by_stamp() && !base.goes_by_stamp() => {
+            let message = format!("a change that comes without a newer {stamp} would no longer be tracked");
+            Some(Loss::new(LossKind::Untracked, [&**stamp], &message))
+        }
+        _ if lists_columns && proposed.snapshots.source.is_none() && proposed.snapshots.target.is_none() => {
+            let message = "the list of tracked columns is not verified, since only --source or --target shows which it leaves out";
+            Some(Loss::new(LossKind::NotVerified, [&*proposed.name], message))
+        }
+        _ => None,
+    }
+}
+
 fn no_longer_tracked(old: &Column, new: &Column, migration: &Migration) -> Option<Loss> {
     let ignores_changes = matches!(new.change, Change::Type0 | Change::Audit | Change::InsertOnly);
     let message = if tracks_changes(old) && ignores_changes {

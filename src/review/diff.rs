@@ -133,7 +133,9 @@ impl Diff {
             ..Request::default()
         };
         let has_steps = !request.migration.is_empty() || !request.migration.erased.is_empty();
-        let script = has_steps.then(|| sql::generate(&self.proposed.model, &request))?;
+        // A loader adds new columns itself.
+        let script = (has_steps && self.proposed.model.loader.is_none())
+            .then(|| sql::generate(&self.proposed.model, &request))?;
         Some(script.unwrap_or_else(|refusal| format!("-- There is no script: {refusal}\n")))
     }
 }

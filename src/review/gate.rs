@@ -47,9 +47,14 @@ impl Review {
         plan: impl FnOnce(&Scenario, &Progress) -> Result<Diff>,
         progress: &Progress,
     ) -> Result<Self> {
-        let (model, old) =
-            (&proposal.scenario.model, proposal.scenario.base_statement(proposal.base(), request)?);
-        let statement = StatementDiff::between(&old, &statement(model, request)?);
+        let (scenario, model) = (&proposal.scenario, &proposal.scenario.model);
+        let statement = match scenario.definitions() {
+            Some([old, new]) => StatementDiff::between(old, new),
+            None => StatementDiff::between(
+                &scenario.base_statement(proposal.base(), request)?,
+                &statement(model, request)?,
+            ),
+        };
         let withheld = proposal.withheld()?;
         let own =
             plan(&proposal.scenario, progress).map_err(|error| withheld.redact(&model.snapshots, error))?;

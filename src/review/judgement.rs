@@ -43,6 +43,7 @@ impl Judgement {
         if let Some(base) = base {
             losses.extend(column_losses::unverified(model, base, diffs.evidence()));
             losses.extend(column_losses::untracked(model, base));
+            losses.extend(column_losses::unchecked(model, base));
             losses.extend(diffs.all().flat_map(column_losses::left_behind));
         }
         losses.extend(overrides.unverified());

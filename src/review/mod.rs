@@ -4,6 +4,7 @@ mod check;
 mod column_losses;
 mod diff;
 mod diffs;
+mod drift;
 mod evidence;
 mod gate;
 mod judgement;

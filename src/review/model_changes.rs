@@ -80,7 +80,7 @@ fn differences(old: Vec<Setting>, new: Vec<Setting>) -> impl Iterator<Item = Str
 fn column_settings(model: &Model, column: &Column) -> Vec<Setting> {
     let only_for = |change, value: String| (column.change == change).then_some(value);
     let settings = [
-        ("", Some(column.change.label().to_owned())),
+        ("", Some(model.label(column.change).to_owned())),
         ("type", Some(column.declared.describe(column.value_type))),
         ("not_null", Some(column.declared.not_null.to_string())),
         ("source_column", Some(column.source_name.to_lowercase())),
@@ -134,6 +134,8 @@ fn settings(model: &Model) -> Vec<Setting> {
         .map(|(dialect, path)| format!("{dialect} {}", path.file_name().unwrap_or_default().display()));
     let settings = [
         ("The key:", model.keys().map(|key| &key.name).join(" + ")),
+        ("loader:", or(model.loader.map(|loader| loader.name.to_string()), "none")),
+        ("strategy:", or(model.loader.map(|loader| loader.strategy.to_string()), "none")),
         ("table:", model.table.to_string()),
         ("stage:", model.stage.to_string()),
         ("dialect:", model.dialect.to_string()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::drift::Drift;
 use super::evidence::{Evidence, Witness};
 use crate::compare::{MemberKey, Place};
 use crate::migration::former_positions;
@@ -86,13 +87,17 @@ impl Replay {
         let (table, mut witness) =
             (Previewer::default().inputs(&model, progress)?.target, Witness::default());
         let mut replay = Self { model, loads: Vec::new(), table, evidence: Vec::new() };
+        let mut drift = Drift::from(&replay.table);
         for file in files {
-            let model = &replay.model;
             let source = SnapshotFile::new(&file.path, options.clone());
-            let source = Arc::new(snapshot::read(&source, &source_fields(model), progress)?);
-            let inputs =
-                Inputs { source: Some(source), target: Arc::clone(&replay.table), load_time: file.time };
-            let plan = inputs.plan(model, progress)?;
+            let source = snapshot::read(&source, &source_fields(&replay.model), progress)?;
+            let (model, source) = drift.follow(&replay.model, source);
+            let inputs = Inputs {
+                source: Some(Arc::new(source)),
+                target: Arc::clone(&replay.table),
+                load_time: file.time,
+            };
+            let plan = inputs.plan(&model, progress)?;
             witness.watch(&plan);
             let (stops, mut summary) = (plan.stops(), plan.summary);
             if let Some(override_run) = OverrideRun::run(&plan, progress)? {

@@ -44,6 +44,12 @@ impl Scenario {
         base.map_or_else(|| statement(model, request), |base| base.statement(model, request))
     }
 
+    /// The text of a tool's own file before and after the change, since that is what gets deployed.
+    pub fn definitions(&self) -> Option<[&str; 2]> {
+        let old = self.base.as_ref().and_then(|base| base.definition.as_ref());
+        Some([old.map_or("", |it| &it.text), &self.model.definition.as_ref()?.text])
+    }
+
     /// The same change on other snapshots.
     pub(super) fn on(&self, snapshots: &Snapshots) -> Self {
         let on = |model: &Model| Model { snapshots: snapshots.clone(), ..model.clone() };

@@ -12,9 +12,9 @@ mod guess;
 mod header;
 mod json_lines;
 mod limits;
-mod names;
 mod nulls;
 mod parquet;
+mod remembered;
 mod request;
 mod schema;
 mod shield;
@@ -33,6 +33,7 @@ use flate2::write::GzEncoder;
 
 use self::format::{Format, is_gzip, starts_like_json};
 pub use self::guess::{Guess, guess_types};
+pub use self::remembered::Remembered;
 use self::request::Request;
 use self::shield::shielded;
 use self::stream::Stream;
@@ -54,7 +55,9 @@ pub fn read(file: &SnapshotFile, wanted: &[Field], progress: &Progress) -> Resul
 
 /// The `expected` names find the sheet, the table and the header, as the wanted fields do for `read`.
 pub fn column_names(file: &SnapshotFile, expected: &[String]) -> Result<Vec<String>> {
-    names::remembered(file, expected, || {
+    // Enough for a model and its baseline, each with a target of its own.
+    static KNOWN: Remembered<Vec<String>, Vec<String>> = Remembered::keeping(4);
+    KNOWN.get(file, expected.to_vec(), || {
         let wanted: Vec<_> = expected.iter().map(|name| Field::new(name, ValueType::TEXT)).collect();
         Ok(read(file, &wanted, &Progress::default())?.fields.into_iter().map(|field| field.name).collect())
     })

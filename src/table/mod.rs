@@ -106,6 +106,19 @@ impl Table {
         self.push_with(line, |segment| cells.into_iter().for_each(|cell| segment.push_cell(cell)));
     }
 
+    /// The same rows with further fields, which are NULL.
+    #[must_use]
+    pub fn widened(&self, more: &[Field]) -> Self {
+        let mut wide = Self::new([&self.fields, more].concat());
+        wide.flaws[..self.flaws.len()].clone_from_slice(&self.flaws);
+        wide.origin =
+            Origin { file_order: std::mem::take(&mut wide.origin.file_order), ..self.origin.clone() };
+        for (at, row) in self.rows().enumerate() {
+            wide.push(self.line(at), row.cells().chain(more.iter().map(|_| None)));
+        }
+        wide
+    }
+
     /// Appends a row of a table with the same fields.
     pub fn push_row(&mut self, line: u32, row: Row) {
         self.push_with(line, |segment| segment.push_cells(row));

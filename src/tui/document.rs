@@ -7,7 +7,7 @@ use anyhow::Result;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use crate::model::{Edit, Model, ModelFile};
+use crate::model::{Address, Edit, Model, ModelFile};
 use crate::plan::SourceEdit;
 use crate::project::{Adjustments, Base, Baseline};
 use crate::report;
@@ -63,6 +63,7 @@ impl Document {
         baseline: Option<Baseline>,
         steps: Vec<Step>,
     ) -> Result<Self> {
+        let file = adjustments.fitted(&file)?.into_owned();
         let model = adjustments.model(&file, &edits(&steps))?;
         let base_file = baseline.as_ref().map_or(Some(&file), |(_, file)| file.as_ref());
         let base = base_file.map(|file| adjustments.base_model(file, &model)).transpose()?;
@@ -220,9 +221,10 @@ impl Document {
 
     /// The model's file and the base's, and where their shared settings are or may appear.
     pub fn model_paths(&self) -> Vec<PathBuf> {
-        let base =
-            self.base().and_then(|base| if let Base::File(path) = base { Some(path.clone()) } else { None });
-        let models = [self.path().to_owned()].into_iter().chain(base).collect_vec();
+        let base = self
+            .base()
+            .and_then(|base| if let Base::File(path) = base { Some(Address::of(path).file) } else { None });
+        let models = self.file.files().into_iter().chain(base).collect_vec();
         models
             .iter()
             .flat_map(|model| ModelFile::shared_places(model))

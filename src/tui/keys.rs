@@ -100,7 +100,7 @@ const EVERY: &[Pane] = &[Columns, Rows, Diff, Erased, Sql, Member, Findings, Ove
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Change the model", &[
-        key("space", Action::Flip, "Flip the marked column between Type 1 and Type 2").hint("flip", &[Columns, Replay, Erased]),
+        key("space", Action::Flip, "Flip the marked column: Type 1 or Type 2, or tracked or not").hint("flip", &[Columns, Replay, Erased]),
         mark("0", Change::Type0, "Make it Type 0"),
         mark("1", Change::Type1, "Make it Type 1"),
         mark("2", Change::Type2, "Make it Type 2"),

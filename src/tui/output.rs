@@ -21,6 +21,7 @@ pub fn usual_name(output: Output, document: &Document, statement: &Statement) ->
     let stem = document.path().file_stem().unwrap_or_default().to_string_lossy();
     let Request { dialect, part, .. } = statement.request(document);
     match output {
+        Output::Statement if statement.shows_definition(document) => format!("{stem}.proposed.txt"),
         Output::Statement => format!("{stem}.{part}.{dialect}.sql"),
         Output::Review => format!("{stem}.review.md"),
     }

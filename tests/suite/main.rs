@@ -7,6 +7,7 @@ mod docs;
 mod export;
 mod imports;
 mod init;
+mod loaders;
 mod loads;
 mod model_file;
 mod project;

@@ -157,6 +157,8 @@ fn condition_expression(flow: &Flow, condition: Condition) -> String {
             };
             format!("!({}) && {is_closed} && {is_open}", has_no_version(flow))
         }
+        // Only a `loader` routes by these.
+        Condition::StampIsNewer | Condition::ColumnIsNew | Condition::UncheckedDiffers => "FALSE".to_owned(),
         Condition::ChangeIsOld => is_set(&column(IS_OLD)),
         Condition::ReturnsEarly => {
             let before = if timeline.end == End::Inclusive { "<=" } else { "<" };

@@ -10,7 +10,7 @@ use super::explanation::Explanation;
 use super::export::{Export, null_word, take_as_null};
 use super::key::{self, KeyPart};
 use super::profile::Shape;
-use super::{columns, header};
+use super::{columns, dlt, header};
 use crate::import::ddl::Ddl;
 use crate::import::draft::{Draft, Supply};
 use crate::import::input::Input;
@@ -47,6 +47,7 @@ impl Files {
                 let (explanation, question) = key::explain(&source, target, unique, &self.key)?;
                 draft.questions.extend(question);
                 adopt(explanation, &mut draft)?;
+                dlt::recognise(&mut draft, &source);
             }
             None => {
                 let (key, is_unique) = key::of_source(&source, &self.key)?;

@@ -9,6 +9,7 @@ mod changes;
 mod columns;
 mod connector;
 mod conventions;
+mod dlt;
 mod explanation;
 mod export;
 mod files;

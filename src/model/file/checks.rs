@@ -38,6 +38,7 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
     timeline(model, mistakes);
     unknown_member(model, mistakes);
     super::feed::check(model, mistakes);
+    super::loader::check(model, mistakes);
     super::facts::check(model, mistakes);
 }
 

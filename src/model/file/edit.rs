@@ -81,7 +81,8 @@ pub fn apply(tree: &Node, edits: &[Edit]) -> Result<(Node, Vec<Assignment>)> {
         pending.push(next);
     }
     make(&mut editor, pending);
-    if !editor.assignments.is_empty() {
+    // A loader brings its own.
+    if !editor.assignments.is_empty() && !editor.has_loader() {
         let has_spelt_out = edits.iter().any(|edit| matches!(edit, Edit::Part { .. }));
         let proposed = proposed_housekeeping(if has_spelt_out { &editor.tree } else { tree }, &editor.tree);
         make(&mut editor, proposed);

@@ -88,7 +88,8 @@ impl Resolver<'_> {
             end_gap: spec.end_gap.or(usual_gap),
             stored_as: typed(ValidTo).map(|(value_type, _)| *value_type),
             open_end: self.moment(&["timeline", "open_end"], spec.open_end),
-            first_start: self.moment(&["timeline", "first_start"], spec.first_start),
+            first_start: self
+                .moment(&["timeline", "first_start"], spec.first_start.filter(|it| it != "change_time")),
             change_time: spec.change_time.map(|name| source_name(&name, columns)),
             clock: spec.clock.unwrap_or_default(),
         };

@@ -144,7 +144,7 @@ fn may_hold_a_secret(line: &str) -> bool {
         || ["://", "odbc:", "password:", "password=", "pwd="].iter().any(|it| line.contains(it))
 }
 
-fn snippet(path: &Path, text: &str, span: Range<usize>, problem: &str, help: &str) -> String {
+pub fn snippet(path: &Path, text: &str, span: Range<usize>, problem: &str, help: &str) -> String {
     let line = line_around(text, span.start);
     let end = span.end.min(line.end);
     let [before, marked, after] =

@@ -1,32 +1,36 @@
 //! The model file: reading it, trying edits on it, and saving them.
 //!
 //! Text becomes a `tree`, which takes the edits. `deserializer` reads the tree into the `spec` types,
-//! `resolve` turns those into a `Model`, and `checks` looks at the whole.
+//! `resolve` turns those into a `Model`, and `checks` looks at the whole. `tool` makes such a tree from the file of
+//! another tool.
 
 mod checks;
 mod columns;
+mod definition;
 mod deserializer;
 mod edit;
 mod facts;
 mod feed;
 mod form;
 mod housekeeping;
+mod loader;
 mod mistake;
 mod ordering;
 mod recast;
 mod resolve;
 mod shared;
 mod spec;
+mod stored;
 mod text;
+mod tool;
 mod tree;
 mod type_name;
 
-use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 
 pub use edit::Edit;
 use mistake::Mistakes;
@@ -34,32 +38,55 @@ pub use recast::Part;
 use resolve::Resolver;
 use shared::Shared;
 pub use spec::json_schema;
+use stored::{BOM, MAX_BYTES, Reader, encode, on_disk, read, too_large};
+pub use tool::{Address, DbtSnapshot, DbtSource, SeenColumn};
+use tool::{Found, ToolFile};
 use tree::Node;
 pub use type_name::parse_type;
 
 use super::Model;
 
-const MAX_BYTES: usize = 1 << 20;
-const BOM: char = '\u{feff}';
-
 /// A model file without mistakes.
 #[derive(Clone, Debug)]
 pub struct ModelFile {
+    /// With `#NAME`, if that picks one of its snapshots.
     path: PathBuf,
     text: String,
     /// With the shared settings in it.
     tree: Node,
     shared: Shared,
+    /// Set if it is dbt's or SQLMesh's own file.
+    tool: Option<Box<ToolFile>>,
     /// How the text is stored at `path`; `None` for a draft.
     stored_as: Option<&'static Encoding>,
 }
 
 impl ModelFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        let (path, address) = (path.as_ref(), Address::of(path.as_ref()));
+        let stored = match tool::is_manifest(&address.file) {
+            true => tool::read_manifest(&address.file).map(|text| (text, UTF_8)),
+            false => read(&address.file),
+        };
         let (text, encoding) =
-            read(path).with_context(|| format!("cannot read the model {}", path.display()))?;
-        Ok(Self { stored_as: Some(encoding), ..Self::sharing(path, text, Shared::around(path)?)? })
+            stored.with_context(|| format!("cannot read the model {}", address.file.display()))?;
+        let file = match ToolFile::find(&address, &text, &on_disk)? {
+            Found::Tool(tool) => Self::of_tool(path, &text, *tool, Shared::around(path)?)?,
+            Found::Others(names) => return Err(Found::refusal(&address, &names)),
+            Found::ModelFile => Self::sharing(&address.file, text, Shared::around(path)?)?,
+        };
+        Ok(Self { stored_as: Some(encoding), ..file })
+    }
+
+    /// A model as it was at some time; `None` for a snapshot that its file did not yet have.
+    /// `text_at` gives another file as it then was, if there was one.
+    pub fn earlier(path: &Path, text: String, text_at: Reader) -> Result<Option<Self>> {
+        let shared = Shared::read(path, text_at)?;
+        Ok(match ToolFile::find(&Address::of(path), &text, text_at)? {
+            Found::Tool(tool) => Some(Self::of_tool(path, &text, *tool, shared)?),
+            Found::Others(_) => None,
+            Found::ModelFile => Some(Self::sharing(path, text, shared)?),
+        })
     }
 
     /// A model that is not at `path`, such as a draft. Its relative paths start there, and it shares no settings.
@@ -74,7 +101,7 @@ impl ModelFile {
         let own = Node::parse(yaml).map_err(|error| mistake::syntax_error(&path, yaml, &error))?;
         let tree = shared.beneath(&own);
         build(&tree, &path, |mistakes| mistakes.in_file(&path, yaml))?;
-        Ok(Self { path, text, tree, shared, stored_as: None })
+        Ok(Self { path, text, tree, shared, tool: None, stored_as: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -92,11 +119,17 @@ impl ModelFile {
 
     /// The model with `edits` made, and with any housekeeping columns that they need.
     pub fn model(&self, edits: &[Edit]) -> Result<Model> {
-        build(&edit::apply(&self.tree, edits)?.0, &self.path, Mistakes::in_brief)
+        match &self.tool {
+            Some(tool) => self.tools_model(tool, edits),
+            None => build(&edit::apply(&self.tree, edits)?.0, &self.path, Mistakes::in_brief),
+        }
     }
 
     /// The text that `save` would write.
     pub fn edited_text(&self, edits: &[Edit]) -> Result<String> {
+        if let Some(tool) = &self.tool {
+            return self.tools_text(tool, edits);
+        }
         let (tree, assignments) = edit::apply(&self.tree, edits)?;
         if assignments.is_empty() {
             return Ok(self.text.clone());
@@ -123,16 +156,19 @@ impl ModelFile {
     /// Writes the edits into the file, and returns the file as it then is.
     pub fn save(&self, edits: &[Edit]) -> Result<Self> {
         let text = self.edited_text(edits)?;
-        let encoding = self.stored_as.unwrap_or(UTF_8);
-        crate::atomic::write_locked(&self.path, |file, _| {
+        let (encoding, path) = (self.stored_as.unwrap_or(UTF_8), Address::of(&self.path).file);
+        crate::atomic::write_locked(&path, |file, _| {
             if self.is_draft() {
-                ensure!(self.path.symlink_metadata().is_err(), "it already exists, so nothing was saved");
+                ensure!(path.symlink_metadata().is_err(), "it already exists, so nothing was saved");
             } else {
-                let unchanged = read(&self.path).is_ok_and(|(stored, _)| stored == self.text);
+                let unchanged = read(&path).is_ok_and(|(stored, _)| stored == self.text);
                 ensure!(unchanged, "it has changed on disk since it was read, so nothing was saved");
             }
             Ok(file.write_all(&encode(&text, encoding))?)
         })?;
+        if self.tool.is_some() {
+            return Self::open(&self.path);
+        }
         Ok(Self { stored_as: Some(encoding), ..Self::sharing(&self.path, text, self.shared.clone())? })
     }
 }
@@ -144,27 +180,4 @@ fn build(tree: &Node, path: &Path, report: impl FnOnce(&Mistakes) -> anyhow::Err
         Resolver { folder, dialect: spec.dialect.unwrap_or_default(), mistakes: &mut mistakes }.model(spec);
     checks::check(&model, &mut mistakes);
     if mistakes.is_empty() { Ok(model) } else { Err(report(&mistakes)) }
-}
-
-fn too_large() -> String {
-    format!("it is larger than {} MB, so it is no model file", MAX_BYTES >> 20)
-}
-
-/// Windows PowerShell's `>` writes UTF-16, so `scdtui init > model.yaml` may well be that.
-fn read(path: &Path) -> Result<(String, &'static Encoding)> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= MAX_BYTES, too_large());
-    let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
-    Ok((text.context("it is not UTF-8 text; save it as UTF-8")?.into_owned(), encoding))
-}
-
-/// encoding_rs reads UTF-16 but does not write it.
-fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    match encoding {
-        it if it == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        it if it == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => text.into(),
-    }
 }

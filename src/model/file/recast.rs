@@ -57,6 +57,10 @@ impl Editor {
         self.assignments.push(assignment);
     }
 
+    pub fn has_loader(&self) -> bool {
+        self.tree.get("loader").is_some_and(|loader| !loader.is_null())
+    }
+
     /// A column that had the same housekeeping purpose takes this one's old purpose, or else is carried.
     pub fn recast(&mut self, name: &str, part: &Part) {
         self.spell_out_housekeeping();
@@ -74,7 +78,7 @@ impl Editor {
 
     /// Without a block the table has the usual columns, and with one only those that it names.
     fn spell_out_housekeeping(&mut self) {
-        if self.tree.get("housekeeping").is_none_or(Node::is_null) {
+        if self.tree.get("housekeeping").is_none_or(Node::is_null) && !self.has_loader() {
             let model = self.tree.get("name").and_then(Node::typed).unwrap_or_default().trim().to_owned();
             for purpose in Housekeeping::DEFAULT_COLUMNS {
                 self.assign(Assignment::new(

@@ -29,11 +29,14 @@ pub struct Resolver<'a> {
 impl Resolver<'_> {
     pub fn model(&mut self, spec: ModelSpec) -> Model {
         let name = spec.name.trim().to_owned();
-        let rules = spec.rules.unwrap_or_default();
+        let (mut rules, mut timeline) = (spec.rules.unwrap_or_default(), spec.timeline.unwrap_or_default());
+        let loader = self.loader(spec.loader, spec.strategy, &mut rules, &mut timeline);
         let (columns, filled) = self.columns(spec.columns, rules.compare);
         let mut rules = self.rules(rules, &columns);
-        let housekeeping =
-            spec.housekeeping.map_or(Housekeeping::default_for(&name), |it| self.housekeeping(it));
+        let housekeeping = match (spec.housekeeping.map(|it| self.housekeeping(it)), loader) {
+            (given, Some(loader)) => loader.housekeeping(given.unwrap_or_default(), rules.missing),
+            (given, None) => given.unwrap_or_else(|| Housekeeping::default_for(&name)),
+        };
         let losses = spec.accept_loss.unwrap_or_default().into_iter();
         let trimmed = |text: Option<String>| text.unwrap_or_default().trim().to_owned();
         Model {
@@ -43,7 +46,7 @@ impl Resolver<'_> {
             quote_names: spec.quote_names == Some(true),
             connection: spec.connection.and_then(|name| self.mistakes.check(&["connection"], name.parse())),
             snapshots: self.snapshots(spec.snapshots.unwrap_or_default()),
-            timeline: self.timeline(spec.timeline.unwrap_or_default(), &columns, &housekeeping),
+            timeline: self.timeline(timeline, &columns, &housekeeping),
             feed: self.feed(spec.feed, &mut rules, &columns),
             rules,
             facts: self.facts(spec.facts.unwrap_or_default(), &housekeeping),
@@ -53,7 +56,10 @@ impl Resolver<'_> {
             columns,
             filled,
             housekeeping,
+            loader,
+            definition: None,
         }
+        .with_loaders_fill()
     }
 
     pub(super) fn table(&mut self, place: &[&str], written: Option<String>, default: String) -> TableName {

@@ -40,15 +40,6 @@ struct SharedFile {
 }
 
 impl ModelFile {
-    /// A model as it was at some time. `text_at` gives another file as it then was, if there was one.
-    pub fn earlier(
-        path: &Path,
-        text: String,
-        text_at: &dyn Fn(&Path) -> Result<Option<String>>,
-    ) -> Result<Self> {
-        Self::sharing(path, text, Shared::read(path, text_at)?)
-    }
-
     /// A draft with the settings that it will share once it is saved.
     pub fn in_its_folder(self) -> Result<Self> {
         Self::sharing(&self.path, self.text, Shared::around(&self.path)?)
@@ -96,7 +87,7 @@ impl Shared {
         })
     }
 
-    fn read(model: &Path, text_at: &dyn Fn(&Path) -> Result<Option<String>>) -> Result<Self> {
+    pub(super) fn read(model: &Path, text_at: &dyn Fn(&Path) -> Result<Option<String>>) -> Result<Self> {
         let mut files = Vec::new();
         for path in ModelFile::shared_places(model) {
             if let Some(text) = text_at(&path)?.filter(|text| !is_a_model(text)) {
@@ -104,6 +95,16 @@ impl Shared {
             }
         }
         Ok(Self(files))
+    }
+
+    /// The settings about the warehouse alone, for a model whose load another tool decides.
+    pub(super) fn without_blocks(&self) -> Self {
+        let outside_blocks = |file: &SharedFile| {
+            let entries = file.tree.entries().unwrap_or_default().iter();
+            let entries = entries.filter(|(key, _)| !BLOCKS.contains(&key.as_str()));
+            SharedFile { tree: Node::Map(entries.cloned().collect()), ..file.clone() }
+        };
+        Self(self.0.iter().map(outside_blocks).collect())
     }
 
     /// A model's own tree, with every setting that it does not make itself.

@@ -11,8 +11,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::facts::FactSpec;
 use crate::model::{
-    Change, Clock, Compare, DialectName, End, EndGap, Grain, HousekeepingColumn, Late, Missing, Nulls,
-    OnDelete, OtherColumns, Overwrite, SurrogateKeys,
+    Change, Clock, Compare, DialectName, End, EndGap, Grain, HousekeepingColumn, Late, LoaderName, Missing,
+    Nulls, OnDelete, OtherColumns, Overwrite, Strategy, SurrogateKeys,
 };
 
 /// The JSON Schema of a model file, for editors.
@@ -37,6 +37,10 @@ pub struct ModelSpec {
     pub quote_names: Option<bool>,
     /// The name of a connection, such as dw. The preview then reads `stage` and `table` in that warehouse.
     pub connection: Option<String>,
+    /// The tool that loads the table, if it is not the generated SQL. The preview then shows what that tool does.
+    pub loader: Option<LoaderName>,
+    /// How the loader tells a change. Default: timestamp if there is a timeline.change_time, and else check.
+    pub strategy: Option<Strategy>,
     pub snapshots: Option<SnapshotsSpec>,
     /// The columns that come from the source, and those with a fill. At least one is a key.
     pub columns: Vec<ColumnSpec>,

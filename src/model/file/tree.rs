@@ -159,7 +159,7 @@ impl Assignment {
 }
 
 /// The YAML scanner's time grows with the square of the nesting, before `Reader` can refuse anything.
-fn refuse_deep_brackets(text: &str) -> Result<(), serde_yaml::Error> {
+pub fn refuse_deep_brackets(text: &str) -> Result<(), serde_yaml::Error> {
     let mut open = 0_usize;
     for byte in text.bytes() {
         match byte {

@@ -3,6 +3,7 @@
 mod examples;
 mod feed;
 mod history;
+mod loader;
 mod stops;
 mod unmodelled;
 mod warnings;
@@ -18,9 +19,11 @@ pub(super) fn of(plan: &Plan) -> Vec<Finding> {
         warnings::of(plan),
         unmodelled::of(plan),
         feed::of(plan),
+        loader::of(plan),
         Vec::from_iter(history::of(plan)),
     ];
-    let mut findings: Vec<Finding> = all.into_iter().flatten().filter(|finding| finding.count > 0).collect();
+    let reworded = all.into_iter().flatten().map(|finding| loader::reworded(plan, finding));
+    let mut findings: Vec<Finding> = reworded.filter(|finding| finding.count > 0).collect();
     findings.sort_by_key(|finding| finding.severity != Severity::Error);
     findings
 }

@@ -126,8 +126,9 @@ fn values(cx: &SqlContext, migration: &Migration) -> Vec<Step> {
         let columns = model.columns.iter().enumerate().filter(|&(at, _)| migration.adds(role(at)));
         columns.map(|(_, column)| column).collect_vec()
     };
-    // A feed has no row for most members, and so fills nothing.
-    let new = if model.feed.is_some() { Vec::new() } else { having(Role::Modelled) };
+    // A feed has no row for most members, and so fills nothing. Neither does a loader.
+    let new =
+        if model.feed.is_some() || model.loader.is_some() { Vec::new() } else { having(Role::Modelled) };
     let today = having(Role::Today);
     if new.is_empty() && today.is_empty() {
         return Vec::new();

@@ -46,7 +46,8 @@ fn steps(cx: &SqlContext, migration: &Migration) -> Result<Vec<Step>> {
     refuse_what_cannot_be_added(cx, migration)?;
     let retypes: Vec<_> =
         migration.retyped.iter().map(|(column, old)| retype(cx, column, old)).flatten_ok().try_collect()?;
-    let fills_from_source = migration.added.iter().any(|column| matches!(column.role, Role::Modelled(_)));
+    let fills_from_source = cx.model.loader.is_none()
+        && migration.added.iter().any(|column| matches!(column.role, Role::Modelled(_)));
     let mut steps =
         Vec::from_iter((fills_from_source && cx.model.feed.is_none()).then(|| source::step(cx, false)));
     let guards = fills_from_source

@@ -4,14 +4,14 @@ use itertools::Itertools;
 
 use super::conditions::{self, latest_versions};
 use super::source;
-use super::work::{self, CHANGE_TIME, OUTCOME, WORK};
+use super::work::{self, CHANGE_TIME, OUTCOME, STORED_ROWS, WORK};
 use crate::model::HousekeepingColumn::{Inferred, ValidFrom, ValidTo, Version};
 use crate::model::{Change, Column, Fill, FilledColumn, Missing};
 use crate::rules::Route;
 use crate::sql::context::{Alias, CUR, PAST, SRC, SqlContext, TGT, WRK};
 use crate::sql::script::{Query, Selected, Step};
 use crate::sql::syntax::{
-    Cte, Expr, Select, Sql, all, case, choose, comment, lines, list, union_all, window,
+    Cte, Expr, Select, Sql, all, bracketed, case, choose, comment, lines, list, union_all, window,
 };
 use crate::value::ValueType;
 
@@ -126,9 +126,10 @@ pub fn missing_members(cx: &SqlContext, select: Select) -> Select {
 }
 
 /// A version that starts at the load time or later stays open, so that no interval is ever empty.
+/// A loader closes it all the same.
 pub fn missing_outcome(cx: &SqlContext) -> Expr {
     let (kept, closed) = (work::code(Route::Kept), work::code(Route::Missing));
-    match cx.housekeeping(CUR, ValidFrom) {
+    match cx.housekeeping(CUR, ValidFrom).filter(|_| cx.model.loader.is_none()) {
         _ if !cx.model.rules.closes_missing() => kept,
         Some(start) => choose(start.is(">=", cx.as_stored(cx.load_start())), kept, closed),
         None => closed,
@@ -169,6 +170,10 @@ fn work_columns(cx: &SqlContext) -> Vec<WorkColumn> {
     if model.timeline.change_time.is_some() && cx.dates_changes() {
         let value_type = model.timeline.grain.value_type();
         add(cx.own(CHANGE_TIME), value_type, conditions::change_time(cx), cx.load_start());
+    }
+    if work::counts_stored_rows(cx) {
+        let rows = Expr::atom(bracketed(Select::new(["COUNT(*)"]).from(cx.dimension(), TGT)));
+        add(cx.own(STORED_ROWS), ValueType::Integer, rows, "1".into());
     }
     add(cx.own(OUTCOME), ValueType::Text(Some(20)), conditions::outcome(cx, None), missing_outcome(cx));
     columns

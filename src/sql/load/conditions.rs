@@ -36,7 +36,10 @@ fn decision(rows: &[Row], test: &impl Fn(Condition) -> Option<Expr>, otherwise: 
         }
         _ => group.iter().filter_map(flat).collect(),
     });
-    case(branches, work::code(otherwise))
+    match branches.collect_vec() {
+        none if none.is_empty() => work::code(otherwise),
+        branches => case(branches, work::code(otherwise)),
+    }
 }
 
 /// A condition on the current version means nothing for a member without one, which an earlier row has routed.
@@ -51,6 +54,18 @@ fn holds(cx: &SqlContext, condition: Condition) -> Option<Expr> {
                 .chain(timeline.open_from().map(|end| time.is(">=", cx.time_literal(end)))))
         }
         Condition::OpenButNotCurrent => cx.is_found(PAST).and(cx.is_open_end(past_end(cx)?)),
+        // These two only say why a loader takes a route that it takes anyway.
+        Condition::UncheckedDiffers => return None,
+        Condition::ReturnsEarly if cx.model.loader.is_some() => return None,
+        Condition::StampIsNewer => {
+            match cx.model.loader.filter(|it| it.compares_stored_stamp()).and(cx.model.stamp_column()) {
+                Some(stamp) => cx
+                    .at_grain(cx.unzoned(cx.stored(CUR, stamp), &stamp.declared), stamp.value_type)
+                    .is("<", time),
+                None => start()?.is("<", cx.as_stored(time)),
+            }
+        }
+        Condition::ColumnIsNew => cx.is_found(CUR),
         Condition::ReturnsEarly => {
             let by_own_time = timeline.change_time.as_ref().and_then(|_| is_before_closing(cx, time));
             all(by_own_time.into_iter().chain(is_before_closing(cx, cx.load_start())))
@@ -105,9 +120,14 @@ pub fn latest_versions(cx: &SqlContext) -> impl Iterator<Item = (Alias, Expr)> {
     })
 }
 
-/// A member that returns with a time from before it was closed starts at the load time.
+/// A member that returns with a time from before it was closed starts at the load time. A loader has its own way.
 pub fn change_time(cx: &SqlContext) -> Expr {
     let time = source::change_time(cx);
+    if let Some(loader) = cx.model.loader {
+        let Some(end) = past_end(cx).filter(|_| loader.returns_after_closing()) else { return time };
+        let closed = cx.unzoned(end.clone(), &cx.model.housekeeping.declared(ValidTo));
+        return choose(cx.is_before_end(time.clone(), end), closed, time);
+    }
     match is_before_closing(cx, time.clone()).filter(|_| cx.model.timeline.change_time.is_some()) {
         Some(is_early) => choose(is_early, cx.load_start(), time),
         None => time,

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::model::{Change, Column, Feed, Late, Missing, OnDelete};
+use crate::rules::Condition;
 use crate::sql::context::SqlContext;
 use crate::sql::syntax::{Sql, comment, lines, sql};
 use crate::words::visible;
@@ -58,7 +59,13 @@ pub fn notes(cx: &SqlContext, about_form: Option<String>) -> Vec<Sql> {
         "A change is overwritten:"
     };
     let columns = [
-        listed("A change makes a new version:", &|it| it.change.makes_version()),
+        model.loader.map(|it| {
+            comment(&format!("It loads as {0} does, and {0} can take the table back.", it.name.title()))
+        }),
+        listed("A newer timestamp makes a new version:", &|it| {
+            model.goes_by_stamp() && model.stamp_column() == Some(it)
+        }),
+        listed("A change makes a new version:", &|it| Condition::Type2Differs.watches(model, it)),
         listed(everywhere, &|it| model.overwrites_history(it)),
         listed("A change is overwritten on the current version:", &|it| {
             it.change.overwrites() && !model.overwrites_history(it)

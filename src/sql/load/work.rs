@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::model::Loader;
 use crate::rules::Route;
 use crate::sql::context::{SqlContext, WRK};
 use crate::sql::script::Selected;
@@ -11,6 +12,7 @@ use crate::value::ValueType;
 pub const WORK: &str = "scd_work";
 pub const OUTCOME: &str = "outcome";
 pub const CHANGE_TIME: &str = "change_time";
+pub const STORED_ROWS: &str = "stored_rows";
 
 pub fn table(cx: &SqlContext) -> String {
     cx.temporary(WORK)
@@ -38,6 +40,11 @@ pub fn routed(cx: &SqlContext, wanted: impl Fn(Route) -> bool) -> Option<Select>
 /// When the member's current version ends and its next one starts.
 pub fn change_time(cx: &SqlContext) -> Expr {
     if cx.model.timeline.change_time.is_some() { cx.own_column(WRK, CHANGE_TIME) } else { cx.load_start() }
+}
+
+/// Whether the rows `WRK` say how many rows the dimension had, since only its first load is dated back.
+pub fn counts_stored_rows(cx: &SqlContext) -> bool {
+    cx.model.timeline.first_start.is_some() && cx.model.loader.is_some_and(Loader::backdates_only_first_load)
 }
 
 /// Whether the rows `WRK` hold the surrogate keys, because the statement that inserts them cannot number them.

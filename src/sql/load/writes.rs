@@ -216,6 +216,11 @@ fn new_version(cx: &SqlContext, column: &TableColumn) -> Option<Assignment> {
         Role::Housekeeping(ValidFrom) => {
             match (cx.as_stored(work::change_time(cx)), model.timeline.first_start) {
                 (start, None) => start,
+                (start, Some(first)) if work::counts_stored_rows(cx) => choose(
+                    cx.own_column(WRK, work::STORED_ROWS).equals("0"),
+                    cx.interval_literal(first),
+                    start,
+                ),
                 (start, Some(first)) => when_routed(Route::New, cx.interval_literal(first), start)?,
             }
         }

@@ -17,7 +17,9 @@ impl App {
                 "{} is the key. Move to another column with j, or change it with t.",
                 self.workspace.column().name
             ),
-            change => self.mark(if change.makes_version() { Change::Type1 } else { Change::Type2 }),
+            change if !change.makes_version() => self.mark(Change::Type2),
+            _ if self.workspace.document.model().loader.is_some() => self.mark(Change::InsertOnly),
+            _ => self.mark(Change::Type1),
         }
     }
 

@@ -5,6 +5,7 @@ use crossterm::event::{Event, KeyEventKind};
 use itertools::Itertools;
 
 use super::App;
+use crate::model::Address;
 use crate::tui::command::{Command, Demand};
 use crate::tui::keys::{self, Action};
 use crate::tui::modal::{MenuKind, Modal, Purpose};
@@ -64,7 +65,7 @@ impl App {
             Action::Save => self.tell("There is nothing to save."),
             Action::OpenEditor => {
                 ensure!(!self.workspace.document.file.is_draft(), "this draft is in no file yet; s saves it");
-                return demand(Demand::Edit(self.workspace.document.path().to_owned()));
+                return demand(Demand::Edit(Address::of(self.workspace.document.path()).file));
             }
             Action::Reload => {
                 self.reread_snapshots(false);
@@ -87,7 +88,9 @@ impl App {
                 self.restate(|statement, document| statement.cycle_dialect(document, step))
             }
             Action::CycleForm => self.restate(|statement, _| statement.cycle_form()),
-            Action::CyclePart(step) => self.restate(|statement, _| statement.cycle_part(step)),
+            Action::CyclePart(step) => {
+                self.restate(|statement, document| statement.cycle_part(document, step))
+            }
             Action::Copy => {
                 let text = self.panes.statement.text()?.to_owned();
                 self.tell(format!(

@@ -77,14 +77,18 @@ fn change_types(workspace: &Workspace) -> impl Iterator<Item = Item> {
             Change::InsertOnly => 'i',
         };
         let step = Step::Model(Edit::Change { column: column.name.clone(), change });
-        Item::new(change.label(), Choice::Step(step))
+        Item::new(workspace.document.model().label(change), Choice::Step(step))
             .key(key)
-            .saying(change.meaning())
+            .saying(workspace.document.model().meaning(change))
             .current_if(change == column.change)
     })
 }
 
 fn options(workspace: &Workspace) -> Vec<Item> {
+    // A tool's own file has no place for them.
+    if workspace.document.model().definition.is_some() {
+        return Vec::new();
+    }
     let (column, usual) = (workspace.column(), workspace.document.model().rules.overwrite);
     let set = |option: &str, value: String| {
         Choice::Step(Step::Model(Edit::ColumnOption {

@@ -64,6 +64,8 @@ pub fn all(model: &Model) -> Vec<Setting> {
         Setting::typed("timeline.change_time", timeline.change_time.clone(), "the column that dates a row"),
         Setting::one_of("rules.late", &rules.late, "a row that is older than the history"),
     ];
+    // A tool's own file has no place for the others.
+    settings.retain(|it| model.definition.is_none() || it.path == "rules.missing");
     if let Some(feed) = model.change_feed() {
         settings.retain(|it| !["rules.missing", "rules.max_missing", "rules.dedupe_by"].contains(&it.path));
         let on_delete = Setting::one_of("feed.on_delete", &feed.on_delete, "what a delete does");

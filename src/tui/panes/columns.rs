@@ -136,11 +136,11 @@ fn row(workspace: &Workspace, at: usize, most: usize, widths: &Widths) -> Cells 
 /// `Type 2→1` where the baseline has another, and `*` where it has other options.
 fn marking(workspace: &Workspace, at: usize) -> Line<'static> {
     let (column, base) = (&workspace.document.model().columns[at], &workspace.document.scenario.base);
-    let (now, style) = (column.change.label(), theme::change(column.change));
+    let (now, style) = (workspace.document.model().label(column.change), theme::change(column.change));
     match base.as_ref().map(|base| base.counterpart(workspace.document.model(), at)) {
         Some(None) => text::line(format!("+{now}"), style.bold()),
         Some(Some(old)) if old.change != column.change => {
-            let was = old.change.label();
+            let was = workspace.document.model().label(old.change);
             let now = now.strip_prefix("Type ").filter(|_| was.starts_with("Type ")).unwrap_or(now);
             text::line(format!("{was}→{now}"), style.bold())
         }
@@ -180,8 +180,7 @@ fn about(workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
         column.trim.then(|| "Spaces at either end are cut.".to_owned()),
         (column.source_name != column.name).then(|| format!("Read from {}.", column.source_name)),
     ];
-    let meaning =
-        [column.change.meaning().to_owned()].into_iter().chain(options.into_iter().flatten()).join(" ");
+    let meaning = [model.meaning(column.change)].into_iter().chain(options.into_iter().flatten()).join(" ");
     let evidence =
         workspace.preview.evidence(&column.name).map(|evidence| evidence.in_words(column.change).join("; "));
     let filled = model.filled.iter().map(|column| format!("{} ({})", column.name, column.fill)).join(", ");

@@ -31,9 +31,11 @@ pub struct Statement {
     dialect: Option<DialectName>,
     form: Form,
     part: Part,
+    /// Whether the user has left a tool's own file for the SQL that would do the same.
+    wants_sql: bool,
     pub search: String,
     /// The requests are the proposal's and the base's, which differ in their migration.
-    script: Task<(Same<Scenario>, Request, Request), Script>,
+    script: Task<(Same<Scenario>, Option<[Request; 2]>), Script>,
 }
 
 pub struct Script {
@@ -43,7 +45,16 @@ pub struct Script {
 }
 
 impl Script {
-    fn of(scenario: &Scenario, base: Option<&Base>, new: &Request, old: &Request) -> Result<Self> {
+    /// Without requests it is the tool's own file.
+    fn of(scenario: &Scenario, base: Option<&Base>, requests: Option<&[Request; 2]>) -> Result<Self> {
+        let Some([new, old]) = requests else {
+            let [old, new] = scenario.definitions().unwrap_or_default();
+            return Ok(Self {
+                text: new.to_owned(),
+                diff: StatementDiff::between(old, new),
+                hashes: HashChanges::default(),
+            });
+        };
         let text = statement(&scenario.model, new)?;
         let diff = StatementDiff::between(&scenario.base_statement(base, old)?, &text);
         let hashes =
@@ -67,16 +78,25 @@ impl Statement {
         }
     }
 
+    pub fn shows_definition(&self, document: &Document) -> bool {
+        !self.wants_sql && document.model().definition.is_some()
+    }
+
     pub fn cycle_dialect(&mut self, document: &Document, step: isize) {
+        self.wants_sql = true;
         self.dialect = Some(cycled(DialectName::VARIANTS, self.request(document).dialect, step));
     }
 
     pub fn cycle_form(&mut self) {
-        (self.form, self.part) = (cycled(Form::VARIANTS, self.form, 1), Part::Load);
+        (self.form, self.part, self.wants_sql) = (cycled(Form::VARIANTS, self.form, 1), Part::Load, true);
     }
 
-    pub fn cycle_part(&mut self, step: isize) {
-        self.part = cycled(Part::VARIANTS, self.part, step);
+    /// A tool's own file comes before the load.
+    pub fn cycle_part(&mut self, document: &Document, step: isize) {
+        let file = document.model().definition.iter().map(|_| None);
+        let parts = file.chain(Part::VARIANTS.iter().copied().map(Some)).collect_vec();
+        let next = cycled(&parts, (!self.shows_definition(document)).then_some(self.part), step);
+        (self.part, self.wants_sql) = (next.unwrap_or_default(), next.is_some());
     }
 
     pub fn text(&self) -> Result<&str> {
@@ -140,13 +160,14 @@ impl Statement {
                 .map(|base| Migration { renamed: Vec::new(), ..base.migration.clone() })
                 .unwrap_or_default();
         }
-        let (question, base) = ((same(&document.scenario), request, base_request), document.base().cloned());
+        let requests = (!self.shows_definition(document)).then_some([request, base_request]);
+        let (question, base) = ((same(&document.scenario), requests), document.base().cloned());
         let shown = self.script.last().map(|(_, script)| (script.text.len(), script.diff.lines.len()));
         let is_new = self.script.ask(
             jobs,
             ("Writing the SQL", Pace::Frame),
             question,
-            move |(scenario, new, old), _| Script::of(scenario, base.as_ref(), new, old),
+            move |(scenario, requests), _| Script::of(scenario, base.as_ref(), requests.as_ref()),
         );
         // A what-if or a reload that leaves the statement as it was must not move it.
         if is_new
@@ -160,6 +181,9 @@ impl Statement {
     fn variant(&self, workspace: &Workspace) -> String {
         let Request { dialect, form, part, .. } = self.request(&workspace.document);
         match part {
+            _ if self.shows_definition(&workspace.document) => {
+                workspace.document.path().file_name().unwrap_or_default().display().to_string()
+            }
             Part::Load if workspace.document.model().overrides.contains_key(&dialect) => {
                 format!("{dialect} override")
             }
@@ -172,6 +196,7 @@ impl Statement {
     pub fn provenance(&self, workspace: &Workspace) -> Option<&'static str> {
         let dialect = self.request(&workspace.document).dialect;
         match workspace.document.model().overrides.contains_key(&dialect) {
+            _ if self.shows_definition(&workspace.document) => Some("p shows the SQL that loads alike"),
             true => Some("the rows are from the generated load, on SQLite"),
             false => (dialect != DialectName::Sqlite).then_some("the rows are from this load run on SQLite"),
         }

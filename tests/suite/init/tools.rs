@@ -1,7 +1,7 @@
 //! Tables that other tools and people loaded.
 
 use itertools::Itertools;
-use scdtui::model::{End, EndGap, Grain, HousekeepingColumn, Missing};
+use scdtui::model::{End, EndGap, Grain, HousekeepingColumn, LoaderName, Missing};
 
 use super::{SOURCE, adopt, columns, files, fills, housekeeping, init, keys};
 
@@ -61,8 +61,12 @@ fn a_dlt_table_is_adopted() {
         housekeeping(&model),
         "surrogate_key=_dlt_id valid_from=_dlt_valid_from valid_to=_dlt_valid_to"
     );
-    assert_eq!(fills(&model), "_dlt_load_id parameter dlt_load_id");
-    assert_eq!((model.timeline.open_end, model.rules.missing), ("9999-12-31".parse().ok(), None));
+    assert_eq!(model.loader.map(|loader| loader.name), Some(LoaderName::Dlt));
+    assert_eq!(fills(&model), "_dlt_load_id constant 0");
+    assert_eq!(
+        (model.timeline.open_end, model.rules.missing),
+        ("9999-12-31".parse().ok(), Some(Missing::Close))
+    );
 }
 
 #[test]

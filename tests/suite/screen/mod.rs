@@ -5,6 +5,7 @@ mod docs;
 mod editing;
 mod exploring;
 mod files;
+mod loaders;
 mod panes;
 #[cfg(unix)]
 mod pty;

@@ -1,0 +1,6 @@
+name: shop
+profile: shop
+
+snapshots:
+  shop:
+    +hard_deletes: invalidate
