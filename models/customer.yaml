@@ -59,3 +59,11 @@ timeline:
 
 rules:
   missing: close
+
+facts:
+  - name: sales
+    table: fact.Sales
+    path: ../sample-data/customer/sales.csv
+    key: CustomerKey
+    time: OrderDate
+    measures: [Amount]

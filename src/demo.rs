@@ -16,6 +16,7 @@ const FILES: &[(&str, &str)] = embedded![
     "models/customer.yaml",
     "sample-data/customer/source.csv",
     "sample-data/customer/target.csv",
+    "sample-data/customer/sales.csv",
     "sample-data/customer/history/2025-07-01.csv",
     "sample-data/customer/history/2025-08-01.csv",
     "sample-data/customer/history/2025-09-01.csv",

@@ -54,6 +54,13 @@ pub fn cell(value: Option<&str>) -> String {
     }
 }
 
+/// `fraction` of `width` cells, in eighths of a cell. Anything above zero shows.
+pub fn bar(fraction: f64, width: usize) -> String {
+    let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0).ceil() as usize;
+    let rest = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    format!("{:width$}", "█".repeat(eighths / 8) + rest)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

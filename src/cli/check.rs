@@ -57,7 +57,8 @@ fn check_one(path: &Path, what_if: &WhatIf) -> Result<(&'static str, Vec<Finding
     for &dialect in model.overrides.keys().chain([&model.dialect]) {
         statement(&model, &Request { dialect, ..Request::default() })?;
     }
-    let withheld = Withheld::of(path, &model.snapshots, None, &what_if.adjustments());
+    let withheld =
+        Withheld::of(path, &model.snapshots, None, &what_if.adjustments()).with_facts(path, &model);
     let checked = with_progress(&format!("Checking {}", path.display()), |progress| {
         let plan = Previewer::default().plan(&model, &[], progress)?;
         let extent = match (&model.snapshots.source, &model.snapshots.target) {

@@ -28,11 +28,12 @@ pub use key::MemberKey;
 pub use lookalike::Cosmetic;
 pub use masks::{Mask, MaskId, Masks};
 pub use member_id::MemberId;
-pub use profile::{MemberStatus, Profile};
+pub use profile::{Expired, MemberStatus, Profile};
 pub use sample::RowSample;
 pub use source::SourceNotes;
 pub use spec::{CompareSpec, Compared, Place};
 pub use stored::{StoredNotes, Version};
+pub use time::{DAY, Micros, cut, micros, micros_of, moment};
 
 use crate::progress::Progress;
 use crate::table::{Row, Table};
@@ -118,6 +119,20 @@ impl Comparison {
             timeline.lay_out(from, self.source_rows(member), self.target_rows(member));
         }
         timeline
+    }
+
+    /// The time before which no load of these snapshots changes what the member's versions cover.
+    pub fn untouched_until(&self, member: MemberId) -> Micros {
+        let (spec, timeline) = (&self.spec, self.timeline(member));
+        // A feed starts a placeholder anew, at its first event.
+        if spec.feed.is_some() && self.profile(member).latest_is_inferred {
+            return Micros::MIN;
+        }
+        let first_event = timeline.points.iter().find(|point| point.kind == Kind::Event);
+        let stamp = || micros(spec.change_time?.in_row(self.source.row(self.source_row(member)?))?);
+        let changes_at = first_event.map(|event| micros_of(event.happened_at())).or_else(stamp);
+        cut(changes_at.unwrap_or(spec.load_time).min(spec.load_time), spec.unit)
+            - (spec.gap - spec.unit).max(0)
     }
 
     /// A member's rows of the target, the earliest first.

@@ -23,9 +23,9 @@ use super::tuning::{AHEAD, BATCH_ROWS, CHUNK_ROWS};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Version {
     /// `NO_START` for NULL.
-    pub(super) start: Micros,
+    pub start: Micros,
     /// `NO_END` for NULL.
-    pub(super) end: Micros,
+    pub end: Micros,
     pub surrogate_key: i64,
     /// The columns in which it differs from its source row.
     pub differs: MaskId,

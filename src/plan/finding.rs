@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::words::{count, visible};
 
 /// How many offenders a finding names.
-const EXAMPLES: usize = 5;
+pub const EXAMPLES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]

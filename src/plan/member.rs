@@ -184,7 +184,7 @@ impl Plan {
     }
 
     /// A housekeeping value of a stored row.
-    pub(super) fn stored(&self, row: usize, purpose: HousekeepingColumn) -> Option<String> {
+    pub(crate) fn stored(&self, row: usize, purpose: HousekeepingColumn) -> Option<String> {
         let field = self.comparison.target.position(self.model.housekeeping.name(purpose)?);
         shown(&self.comparison.target, row, Place::exact(field))
     }

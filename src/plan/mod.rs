@@ -11,6 +11,7 @@ mod load;
 mod member;
 mod observed;
 mod override_run;
+mod overwrites;
 mod page;
 mod planning;
 mod previewer;
@@ -22,6 +23,7 @@ mod summary;
 
 pub use damage::Damage;
 pub use feed::{Displaced, Event, EventFate};
+pub(crate) use finding::EXAMPLES;
 pub use finding::{Example, Finding, Severity};
 pub(crate) use findings::gaps;
 pub use load::{Fill, Inputs, Plan};

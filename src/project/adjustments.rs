@@ -112,7 +112,11 @@ impl Adjustments {
 
     /// The snapshots that `file` would name if it were at `path`.
     pub fn snapshots(&self, file: &ModelFile, path: &Path) -> Result<Snapshots> {
-        Ok(self.apply(&file.moved_to(path), &[])?.snapshots)
+        Ok(self.as_if_at(file, path)?.snapshots)
+    }
+
+    pub fn as_if_at(&self, file: &ModelFile, path: &Path) -> Result<Model> {
+        self.apply(&file.moved_to(path), &[])
     }
 
     /// The other side of a diff. It has the proposal's snapshots, facts and load time, and so it knows the

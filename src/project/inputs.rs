@@ -1,6 +1,6 @@
 //! The files that a model reads.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -13,20 +13,25 @@ pub fn ensure_not_an_input<'a>(
     model: &Model,
     others: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let files = [&model.snapshots.source, &model.snapshots.target].into_iter();
-    let snapshots = files.chain(model.facts.iter().map(|facts| &facts.file)).flatten().map(|file| &file.path);
-    let history = Dated::list(&model.snapshots.history).unwrap_or_default().into_iter().map(|file| file.path);
-    let named = snapshots
-        .chain(model.overrides.values())
-        .cloned()
-        .chain(others.into_iter().map(|path| Address::of(path).file));
-    let is_input = named.chain(history).any(|input| is_same_regular_file(&input, out));
+    let snapshots =
+        [&model.snapshots.source, &model.snapshots.target].into_iter().flatten().map(|file| &file.path);
+    let named =
+        snapshots.chain(model.overrides.values()).cloned().chain(others.into_iter().map(|path| Address::of(path).file));
+    let is_input = named.chain(facts_and_history(model)).any(|input| is_same_regular_file(&input, out));
     ensure!(
         !is_input,
         "{} is an input of this model, and inputs are never written to; choose another name",
         out.display()
     );
     Ok(())
+}
+
+/// The extracts of a model's fact tables, and its dated snapshots.
+pub fn facts_and_history(model: &Model) -> Vec<PathBuf> {
+    let facts = model.facts.iter().filter_map(|facts| Some(facts.file.as_ref()?.path.clone()));
+    facts
+        .chain(Dated::list(&model.snapshots.history).unwrap_or_default().into_iter().map(|it| it.path))
+        .collect()
 }
 
 /// Hard links count. Only regular files are opened to tell, since opening a pipe would wait for its writer.

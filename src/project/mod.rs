@@ -14,7 +14,7 @@ mod withheld;
 pub use adjustments::Adjustments;
 pub use base::{Base, Baseline};
 pub use dated::Dated;
-pub use inputs::ensure_not_an_input;
+pub use inputs::{ensure_not_an_input, facts_and_history};
 pub use models::models_in;
 pub use statement::{override_script, statement};
 pub use withheld::{Withheld, open_for_review};

@@ -7,13 +7,14 @@ use itertools::Itertools;
 
 use super::adjustments::Adjustments;
 use super::boundary::Boundary;
-use crate::model::{Address, ModelFile, SnapshotFile, Snapshots};
+use crate::model::{Address, Model, ModelFile, SnapshotFile, Snapshots};
 use crate::progress::Cancelled;
 
 /// Files outside a model's repository for which nobody but that model vouches.
 #[derive(Clone, Debug, Default)]
 pub struct Withheld {
     files: Vec<PathBuf>,
+    facts: Vec<PathBuf>,
 }
 
 impl Withheld {
@@ -25,7 +26,23 @@ impl Withheld {
                 || (base.into_iter().flat_map(paths).contains(path) && !boundary.has_link_to(path))
         };
         let all = [snapshots].into_iter().chain(base).flat_map(paths);
-        Self { files: all.filter(|path| boundary.excludes(path) && !is_vouched_for(path)).cloned().collect() }
+        Self {
+            files: all.filter(|path| boundary.excludes(path) && !is_vouched_for(path)).cloned().collect(),
+            facts: Vec::new(),
+        }
+    }
+
+    /// For work that reads the facts too.
+    #[must_use]
+    pub fn with_facts(self, path: &Path, model: &Model) -> Self {
+        let files = model.facts.iter().filter_map(|facts| Some(facts.file.as_ref()?.path.clone()));
+        Self { facts: files.filter(|file| Self::would_cover(path, file, &[])).collect(), ..self }
+    }
+
+    /// Whether any other file that a model names is withheld, where its base names those that are `vouched_for`.
+    pub fn would_cover(model: &Path, file: &Path, vouched_for: &[PathBuf]) -> bool {
+        let boundary = Boundary::around(model);
+        boundary.excludes(file) && (!vouched_for.iter().any(|it| it == file) || boundary.has_link_to(file))
     }
 
     pub fn covers(&self, file: &SnapshotFile) -> bool {
@@ -34,12 +51,16 @@ impl Withheld {
 
     /// A sentence that names the withheld ones among `snapshots`, if there are any.
     pub fn note(&self, snapshots: &Snapshots) -> Option<String> {
-        let files = paths(snapshots).filter(|path| self.files.contains(path));
+        let files = paths(snapshots).filter(|path| self.files.contains(path)).chain(&self.facts);
         let files = files.map(|path| path.display()).unique_by(ToString::to_string).join(" or ");
+        let way_out = match self.facts.is_empty() {
+            true => "name the file with --source or --target",
+            false => "open the model in the app",
+        };
         (!files.is_empty()).then(|| {
             format!(
                 "Nothing is quoted from {files}, outside the model's repository. \
-                 To see it, name the file with --source or --target."
+                 To see it, {way_out}."
             )
         })
     }

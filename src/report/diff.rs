@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::document::{Block, Document, Section};
 use super::sections::{self, EXAMPLES};
-use super::{Report, json, losses};
+use super::{Report, facts, growth, json, losses};
 use crate::model::DialectName;
 use crate::plan::Finding;
 use crate::review::{Diff, Gate, Move, Moved, Review};
@@ -130,6 +130,10 @@ impl Report for DiffReport<'_> {
                 sections::past_values(diff.lost_values(), diff.lost_value_count()),
             ),
             losses::unaccepted(&self.review.judgement),
+        ];
+        let reports = facts::sections(diff, &self.review.ledgers, &self.review.restatements);
+        let details = [
+            growth::section(&self.review.growth),
             moves,
             examples,
             Section::new("Migration", [sections::migration(plan, &migration), unused]),
@@ -144,7 +148,7 @@ impl Report for DiffReport<'_> {
             .folded(),
             Section::new("Snapshots", [sections::inputs(plan)]).folded(),
         ];
-        Document::new(self.review.verdict(self.gate), sections)
+        Document::new(self.review.verdict(self.gate), sections.into_iter().chain(reports).chain(details))
     }
 
     fn json(&self) -> Value {
@@ -174,6 +178,8 @@ impl Report for DiffReport<'_> {
             "moves": moves.collect_vec(),
             "history_at_risk_by_column": at_risk.collect_vec(),
             "past_values": diff.lost_values().take(EXAMPLES).collect_vec(),
+            "facts": facts::json(&plan.model, &self.review.ledgers, &self.review.restatements),
+            "growth": growth::json(&self.review.growth),
             "migration": json::migration(plan, &diff.migration()),
             "migration_script": self.review.migrate,
             "columns": json::columns(plan, Some(&self.review.evidence)),

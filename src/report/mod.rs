@@ -3,6 +3,8 @@
 mod check;
 mod diff;
 mod document;
+pub mod facts;
+pub mod growth;
 mod json;
 mod losses;
 mod markdown;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::facts::{Ledgers, Unread, keys};
 use crate::plan::{Finding, Inputs, OverrideRun, Plan, Reach, Run, Severity, gaps};
 use crate::progress::Progress;
 use crate::table::Table;
@@ -20,6 +21,7 @@ pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
         .filter(|finding| DAMAGE.contains(&finding.code) || finding.code == "name-case")
         .for_each(|finding| finding.severity = Severity::Error);
     found.extend(gaps(plan));
+    found.extend(fact_keys(plan, progress)?);
     if plan.comparison.spec.has_source && !plan.stops() {
         let first = Arc::new(load(plan, Reach::Written, &mut found, progress)?);
         let again =
@@ -30,6 +32,24 @@ pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
         }
     }
     found.sort_by_key(|finding| finding.severity);
+    Ok(found)
+}
+
+/// Facts that the model names and that cannot be read are an error, as a snapshot is.
+fn fact_keys(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
+    let ledgers = Ledgers::read(plan, &|_| true, progress)?;
+    for (facts, ledger) in &ledgers.0 {
+        if let Err(why @ Unread::Failed(_)) = ledger {
+            bail!("the keys of {} cannot be checked: {why}", facts.name);
+        }
+    }
+    let mut found =
+        [keys::as_stored(plan, &ledgers, progress)?, keys::after_the_load(plan, &ledgers, progress)?]
+            .concat();
+    found
+        .iter_mut()
+        .filter(|it| keys::WRONG_KEYS.contains(&it.code))
+        .for_each(|it| it.severity = Severity::Error);
     Ok(found)
 }
 

@@ -8,6 +8,8 @@ use strum::{Display, EnumString, VariantArray};
 
 use super::diff::Diff;
 use super::evidence::Evidence;
+use super::facts::{Ledgers, Restatement, Restater};
+use super::growth::{Estimate, Growth, StoredPace};
 use super::judgement::Judgement;
 use super::proposal::Proposal;
 use super::scenario::Scenario;
@@ -37,6 +39,9 @@ pub struct Review {
     /// The script that the deployed table needs first, if it needs one.
     pub migrate: Option<String>,
     pub evidence: Vec<Evidence>,
+    pub ledgers: Ledgers,
+    pub restatements: Vec<Restatement>,
+    pub growth: Growth,
 }
 
 impl Review {
@@ -59,7 +64,17 @@ impl Review {
         let own =
             plan(&proposal.scenario, progress).map_err(|error| withheld.redact(&model.snapshots, error))?;
         let judgement = Judgement::of(proposal, Arc::new(own.exact(progress)?), progress)?;
+        let (diff, may_quote) = (&judgement.diff, proposal.quotable_files()?);
+        let mut ledgers = Ledgers::read(&diff.proposed, &may_quote, progress)?;
+        let has_facts = ledgers.readable().next().is_some();
+        // The verdict does not rest on the facts, so it is given without them.
+        let restater = has_facts.then(|| Restater::of(diff, &ledgers, progress));
+        let restater = restater.and_then(|it| it.inspect_err(|error| ledgers.fail_with(error)).ok());
+        let restatements = restater.map(|it| it.restate(diff)).unwrap_or_default();
         Ok(Self {
+            growth: Estimate::of(diff, &StoredPace::of(&diff.proposed), &may_quote, progress)?,
+            ledgers,
+            restatements,
             migrate: judgement.diff.migration_script(request),
             evidence: Evidence::of(&judgement.diff.proposed, progress)?,
             judgement,

@@ -6,7 +6,9 @@ mod diff;
 mod diffs;
 mod drift;
 mod evidence;
+mod facts;
 mod gate;
+mod growth;
 mod judgement;
 mod loss;
 mod model_changes;
@@ -19,7 +21,11 @@ mod statement_diff;
 pub use check::check;
 pub use diff::{Diff, Move, Moved};
 pub use evidence::Evidence;
+pub use facts::{
+    ColumnReport, Ledger, Ledgers, Restatement, Restater, Shift, Total, Unread, keys as fact_keys,
+};
 pub use gate::{Gate, Review};
+pub use growth::{Basis, Estimate, Growth, Size, StoredPace};
 pub use judgement::Judgement;
 pub use loss::{Loss, LossKind};
 pub use proposal::Proposal;

@@ -1,12 +1,12 @@
 //! A change to a model file, and the snapshots on which it is judged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::scenario::Scenario;
 use crate::model::{SnapshotFile, Snapshots};
-use crate::project::{Adjustments, Base, Baseline, Withheld};
+use crate::project::{Adjustments, Base, Baseline, Withheld, facts_and_history};
 
 #[derive(Clone)]
 pub struct Proposal {
@@ -50,6 +50,16 @@ impl Proposal {
             source: meant(&proposed.source, copied.source, own.source),
             target: meant(&proposed.target, copied.target, own.target),
             ..proposed.clone()
+        })
+    }
+
+    /// Whether a review may read a file of facts or a dated snapshot. The base vouches for those that it names.
+    pub(super) fn quotable_files(&self) -> Result<impl Fn(&Path) -> bool> {
+        let base = self.baseline.iter().filter_map(|(_, file)| file.as_ref());
+        let base = base.map(|file| self.adjustments.as_if_at(file, &self.path)).next().transpose()?;
+        let vouched_for = base.map(|base| facts_and_history(&base)).unwrap_or_default();
+        Ok(move |file: &Path| {
+            self.baseline.is_none() || !Withheld::would_cover(&self.path, file, &vouched_for)
         })
     }
 

@@ -120,7 +120,8 @@ impl Document {
         let scenario = self.scenario.without_what_ifs();
         match self.before_save.clone().filter(|_| !scenario.is_change() && self.baseline.is_none()) {
             Some(earlier) => {
-                let base = Some(Model { snapshots: scenario.model.snapshots.clone(), ..earlier });
+                let Model { snapshots, facts, .. } = scenario.model.clone();
+                let base = Some(Model { snapshots, facts, ..earlier });
                 (Scenario { base, ..scenario }, "the model before it was saved".to_owned())
             }
             None => (scenario, self.base_name()),

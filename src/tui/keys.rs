@@ -94,19 +94,20 @@ impl Binding {
 
 const LISTS: &[Pane] = &[Rows, Diff];
 const ON_A_MEMBER: &[Pane] = &[Rows, Diff, Member];
-const EVERY: &[Pane] = &[Columns, Rows, Diff, Erased, Sql, Member, Findings, Override, Replay, AsOf, Query];
+const EVERY: &[Pane] =
+    &[Columns, Rows, Diff, Erased, Reports, Sql, Member, Findings, Override, Replay, AsOf, Query];
 
 /// The first binding that fits wins. The footer keeps this order, and drops from the end what does not fit.
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Change the model", &[
-        key("space", Action::Flip, "Flip the marked column: Type 1 or Type 2, or tracked or not").hint("flip", &[Columns, Replay, Erased]),
+        key("space", Action::Flip, "Flip the marked column: Type 1 or Type 2, or tracked or not").hint("flip", &[Columns, Replay, Erased, Reports]),
         mark("0", Change::Type0, "Make it Type 0"),
         mark("1", Change::Type1, "Make it Type 1"),
         mark("2", Change::Type2, "Make it Type 2"),
         mark("3", Change::Type3, "Make it Type 3"),
         mark("6", Change::Type6, "Make it Type 6"),
-        key("u", Action::Undo, "Undo").hint("undo", &[Columns, Replay, Erased]),
+        key("u", Action::Undo, "Undo").hint("undo", &[Columns, Replay, Erased, Reports]),
         key("U ctrl-r", Action::Redo, "Redo"),
         key("s", Action::Save, "Save the model").hint("save", &[Columns]),
         key("t", Action::ColumnMenu, "Every change type, the key, and the column's options").hint("all types", &[Columns]),
@@ -144,7 +145,7 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
         key("P", Action::CyclePart(-1), "The part before, so from the load to its migration"),
         key("y", Action::Copy, "Copy the statement").hint("copy", &[Sql]),
         key("w", Action::Write(Output::Statement), "Write the statement to a file").hint("write", &[Sql]),
-        key("W", Action::Write(Output::Review), "Write the review of the change to a file").hint("review", &[Columns, Diff, Erased]),
+        key("W", Action::Write(Output::Review), "Write the review of the change to a file").hint("review", &[Columns, Diff, Erased, Reports]),
     ]),
     ("Move", &[
         key("j down", Action::Move(Motion::Lines(1)), "Down"),

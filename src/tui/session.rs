@@ -126,11 +126,14 @@ impl Session {
         let [source, target] = [&model.snapshots.source, &model.snapshots.target]
             .map(|file| file.as_ref().map(|file| file.path.clone()));
         let others = model.snapshots.history.iter().chain(model.overrides.values()).cloned();
+        let facts: Vec<_> =
+            model.facts.iter().filter_map(|it| Some(it.file.as_ref()?.path.clone())).collect();
+        let others = others.chain(facts.clone());
         let paths =
             document.model_paths().into_iter().chain(source.clone()).chain(target.clone()).chain(others);
         let changed = self.watch.changed(paths.collect());
         let has_changed = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| changed.contains(path));
-        if has_changed(&source) || has_changed(&target) {
+        if has_changed(&source) || has_changed(&target) || facts.iter().any(|path| changed.contains(path)) {
             self.app.reread_snapshots(has_changed(&source));
         }
         if !changed.is_empty() {

@@ -18,6 +18,7 @@
 //! | binary | `0x1f8b` |
 //! | any other | Unchanged |
 
+mod amount;
 mod bytes;
 mod capacity;
 mod case;
@@ -31,6 +32,7 @@ mod reading;
 mod rounding;
 mod value_type;
 
+pub use amount::Amount;
 pub use bytes::{binary_bytes, write_binary};
 pub use capacity::Capacity;
 pub use case::{DOTTED_I, FINAL_SIGMA, lower_case, without_case};

@@ -5,6 +5,7 @@
 mod commands;
 mod docs;
 mod export;
+mod facts;
 mod imports;
 mod init;
 mod loaders;

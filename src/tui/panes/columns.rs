@@ -124,7 +124,7 @@ fn row(workspace: &Workspace, at: usize, most: usize, widths: &Widths) -> Cells 
         if counts { theme::PLAIN } else { theme::MUTED },
     ));
     let share = differing.filter(|_| counts).unwrap_or(0) as f64 / most.max(1) as f64;
-    line.push_span(text::span(text::bar(share, widths.bar), theme::MUTED));
+    line.push_span(text::span(crate::words::bar(share, widths.bar), theme::MUTED));
     let evidence = workspace
         .preview
         .evidence(&column.name)

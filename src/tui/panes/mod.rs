@@ -3,6 +3,7 @@
 mod as_of;
 pub mod columns;
 pub mod erased;
+mod facts;
 mod findings;
 mod hash_changes;
 mod losses;
@@ -11,6 +12,7 @@ pub mod members;
 mod override_run;
 mod query;
 mod replay;
+mod reports;
 pub mod rows;
 pub mod statement;
 pub mod strip;
@@ -31,6 +33,7 @@ pub struct Panes {
     moved: members::Members,
     replay: replay::Replays,
     pub erased: erased::Erased,
+    pub reports: reports::Reports,
     pub losses: losses::Losses,
     pub override_run: override_run::Override,
     pub statement: statement::Statement,
@@ -48,10 +51,11 @@ impl Panes {
         if pane == Pane::Diff { &mut self.moved } else { &mut self.rows }
     }
 
-    /// Those of the plan, and that of its override.
+    /// Those of the plan, of its override and of its facts.
     pub fn findings(&self, workspace: &Workspace) -> Vec<Finding> {
         let of_plan = workspace.preview.plan().into_iter().flat_map(|plan| plan.findings.iter().cloned());
-        of_plan.chain(self.override_run.result(workspace).and_then(OverrideRun::finding)).collect()
+        let of_override = self.override_run.result(workspace).and_then(OverrideRun::finding);
+        of_plan.chain(of_override).chain(self.reports.facts.findings()).collect()
     }
 
     /// Goes to the next or the previous member of the list that the one in view came from.
@@ -79,6 +83,7 @@ impl Panes {
         self.member.catch_up(workspace, jobs, tab == Pane::Member || is_record_open);
         self.override_run.catch_up(workspace, jobs);
         self.losses.catch_up(workspace, jobs);
+        self.reports.catch_up(workspace, jobs);
         self.replay.catch_up(workspace, jobs);
         self.as_of.catch_up(workspace, jobs);
         self.query.catch_up(workspace, jobs);
@@ -101,6 +106,7 @@ impl Panes {
                 }
             },
             Pane::Erased => self.erased.view(workspace, canvas, area),
+            Pane::Reports => self.reports.view(workspace, canvas, area),
             Pane::Member => self.member.view(canvas, area),
             Pane::Override => self.override_run.view(workspace, canvas, area),
             Pane::AsOf => self.as_of.view(workspace, canvas, area),
@@ -117,10 +123,11 @@ pub fn tabs(workspace: &Workspace) -> Vec<Pane> {
         _ if pane == workspace.tab => true,
         Diff => workspace.document.scenario.is_change(),
         Erased => erased::count(workspace) > 0,
+        Reports => workspace.document.scenario.is_change() || !workspace.document.model().facts.is_empty(),
         Override => workspace.document.model().overrides.contains_key(&DialectName::Sqlite),
         _ => true,
     };
-    [Rows, Diff, Erased, Sql, Member, Findings, Override, Replay, AsOf, Query]
+    [Rows, Diff, Erased, Reports, Sql, Member, Findings, Override, Replay, AsOf, Query]
         .into_iter()
         .filter(is_offered)
         .collect()

@@ -60,7 +60,7 @@ fn progress(job: &Job) -> Line<'static> {
     let mut line = text::line(format!("  {} ", job.label), theme::PLAIN);
     match job.progress.fraction() {
         fraction if fraction > 0.0 && fraction < 1.0 => {
-            let bar = text::bar(fraction, 12).replace(' ', "·");
+            let bar = crate::words::bar(fraction, 12).replace(' ', "·");
             line.push_span(text::span(format!("{bar} {:3.0}%", fraction * 100.0), theme::FOCUS));
         }
         _ => {

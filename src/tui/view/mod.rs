@@ -82,26 +82,28 @@ fn beside_columns(app: &App, canvas: &mut Canvas, area: Rect) {
         .map(|diff| migration_steps(&diff.proposed, &diff.migration()));
     let migration = text::wrapped(&migration.unwrap_or_default().join(". "), width, theme::PLAIN);
     let erased = if is_calm { erased::count(&app.workspace) } else { 0 };
+    let restated = if is_calm { app.panes.reports.strip_lines(&app.workspace, width) } else { Vec::new() };
 
     let at_most = |lines: usize, most: u16| lines.min(most.into()) as u16;
-    let strips = u16::from(erased > 0) + u16::from(!migration.is_empty());
-    let [migration_height, erased_height] =
-        [migration.len(), erased].map(|lines| at_most(lines, height / (4 + 2 * strips)));
+    let strips = u16::from(erased > 0) + u16::from(!migration.is_empty()) + u16::from(!restated.is_empty());
+    let [migration_height, erased_height, restated_height] =
+        [migration.len(), erased, restated.len()].map(|lines| at_most(lines, height / (4 + 2 * strips)));
     // The statement gets what a short list leaves over.
     let list_height = at_most(
         app.panes.list(app.workspace.tab).height(&app.workspace, width).unwrap_or(usize::MAX),
         height,
     );
-    let others = list_height + migration_height + erased_height;
+    let others = list_height + migration_height + erased_height + restated_height;
     let statement_height = height.saturating_sub(others + strips + 3).max(height / (3 + strips / 2));
     let heights = [
         Some(at_most(problem.len(), height / 2)),
         None,
         Some(migration_height),
         Some(erased_height),
+        Some(restated_height),
         Some(if is_calm { statement_height } else { 0 }),
     ];
-    let [problem_panel, tab_panel, migration_panel, erased_panel, statement_panel] =
+    let [problem_panel, tab_panel, migration_panel, erased_panel, restated_panel, statement_panel] =
         Panel::stack(area, heights);
     if let Some(panel) = problem_panel {
         let title = text::line("x The preview below is the last good one", theme::ERROR);
@@ -122,6 +124,7 @@ fn beside_columns(app: &App, canvas: &mut Canvas, area: Rect) {
         canvas.excerpt(inside, migration);
     }
     erased_panel.inspect(|panel| app.panes.erased.strip(&app.workspace, canvas, panel));
+    restated_panel.inspect(|panel| app.panes.reports.strip(&app.workspace, canvas, panel, restated));
     statement_panel.inspect(|panel| strip::view(&app.workspace, &app.panes.statement, canvas, panel));
     if is_calm || app.workspace.tab == Pane::Sql {
         let edge = Rect { x: area.x + 1, y: area.bottom() - 1, width, height: 1 };

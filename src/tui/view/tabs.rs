@@ -51,6 +51,7 @@ fn title(app: &App, pane: Pane) -> String {
     let number = match pane {
         Pane::Diff => app.workspace.preview.diff().map_or(0, |diff| diff.moved.len()),
         Pane::Erased => erased::count(&app.workspace),
+        Pane::Reports => app.panes.reports.facts.rows_restated(&app.workspace),
         Pane::Findings => app.panes.findings(&app.workspace).len(),
         _ => 0,
     };

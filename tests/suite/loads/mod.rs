@@ -1,6 +1,7 @@
 //! What a load means: the worked examples, the findings, and the properties of random histories.
 
 mod cases;
+mod facts;
 mod feeds;
 mod findings;
 mod growth;

@@ -33,25 +33,25 @@ pub fn for_random<S: Strategy>(values: S, cases: u32, check: impl Fn(&S::Value))
 }
 
 /// A dimension that is loaded again and again through its files, as by `plan --out`.
-struct Chain {
-    project: Project,
-    file: ModelFile,
+pub struct Chain {
+    pub project: Project,
+    pub file: ModelFile,
     has_target: bool,
 }
 
 impl Chain {
-    fn new(scenario: &Scenario, with_hashes: bool) -> Self {
+    pub fn new(scenario: &Scenario, with_hashes: bool) -> Self {
         let project = Project::empty();
         let file = ModelFile::from_text(project.path("model.yaml"), scenario.model(with_hashes)).unwrap();
         Self { project, file, has_target: false }
     }
 
-    fn flip(&mut self, scenario: &Scenario, load: usize) {
+    pub fn flip(&mut self, scenario: &Scenario, load: usize) {
         let text = self.file.edited_text(&scenario.edits(load)).unwrap();
         self.file = ModelFile::from_text(self.file.path(), text).unwrap();
     }
 
-    fn plan(&self, scenario: &Scenario, load: usize) -> Plan {
+    pub fn plan(&self, scenario: &Scenario, load: usize) -> Plan {
         let source = format!("source{load}.csv");
         self.project.write(&source, &scenario.source(load));
         let adjustments = Adjustments {
@@ -65,7 +65,7 @@ impl Chain {
             .unwrap()
     }
 
-    fn store(&mut self, table: &Table) {
+    pub fn store(&mut self, table: &Table) {
         snapshot::write(&self.project.path("target.csv"), table, "m").unwrap();
         self.has_target = true;
     }
@@ -249,7 +249,7 @@ fn assert_history_is_sound(model: &Model, table: &Table) {
     }
 }
 
-fn meddled(table: &Table, meddling: Meddling) -> Table {
+pub fn meddled(table: &Table, meddling: Meddling) -> Table {
     let mut meddled = Table::new(table.fields.clone());
     for (at, row) in table.rows().enumerate() {
         let cells =

@@ -4,6 +4,7 @@ mod correcting;
 mod docs;
 mod editing;
 mod exploring;
+mod facts;
 mod files;
 mod loaders;
 mod panes;

@@ -2,6 +2,7 @@
 
 mod dimension;
 mod examples;
+mod facts;
 mod oracle;
 mod properties;
 mod scenario;

@@ -1,0 +1,224 @@
+//! A fact table, summed by the version that its rows point at.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+
+use super::file;
+use super::totals::{Total, Totals};
+use crate::compare::{DAY, Micros};
+use crate::model::{FactTable, HousekeepingColumn};
+use crate::plan::{EXAMPLES, Example, Plan};
+use crate::progress::Progress;
+use crate::table::{Cell, Field};
+use crate::value::Amount;
+
+/// One for each of a model's fact tables.
+pub struct Ledgers(pub Vec<(FactTable, Result<Arc<Ledger>, Unread>)>);
+
+#[derive(Debug, strum::Display)]
+pub enum Unread {
+    #[strum(to_string = "the model names no `path` to read them from")]
+    NothingNamed,
+    #[strum(to_string = "their file lies outside the model's repository, so a review does not quote it")]
+    Withheld,
+    #[strum(to_string = "{0:#}")]
+    Failed(anyhow::Error),
+}
+
+impl Ledgers {
+    /// Fails only if it is cancelled.
+    pub fn read(plan: &Plan, may_quote: &dyn Fn(&Path) -> bool, progress: &Progress) -> Result<Self> {
+        let read = |facts: &FactTable| match &facts.file {
+            None => Err(Unread::NothingNamed),
+            Some(file) if !may_quote(&file.path) => Err(Unread::Withheld),
+            Some(file) => Versions::of(plan)
+                .and_then(|versions| file::read(facts, file, &versions, progress))
+                .map_err(Unread::Failed),
+        };
+        let ledgers =
+            plan.model.facts.iter().map(|facts| (facts.clone(), read(facts).map(Arc::new))).collect();
+        progress.advance(0).map(|()| Self(ledgers))
+    }
+
+    /// For when no figures can be had from any of them.
+    pub fn fail_with(&mut self, error: &anyhow::Error) {
+        for (_, ledger) in self.0.iter_mut().filter(|(_, ledger)| ledger.is_ok()) {
+            *ledger = Err(Unread::Failed(anyhow::anyhow!("{error:#}")));
+        }
+    }
+
+    pub fn readable(&self) -> impl Iterator<Item = &Arc<Ledger>> {
+        self.0.iter().filter_map(|(_, ledger)| ledger.as_ref().ok())
+    }
+}
+
+pub struct Ledger {
+    pub facts: FactTable,
+    /// The file's name or the table's, for a finding.
+    pub(super) origin: String,
+    /// For each row of the target.
+    pub(super) by_version: Totals,
+    /// For each row of the target, the times of its first and its last fact.
+    pub(super) spans: Vec<Option<[Micros; 2]>>,
+    pub(super) has_only_dates: bool,
+    /// The facts whose key no version has, and those whose key is NULL.
+    pub(super) unmatched: Strays,
+    pub(super) keyless: Strays,
+    pub measures: Vec<Measure>,
+    pub(super) dated: Vec<DatedFacts>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Measure {
+    pub name: String,
+    /// The most that any of its values has.
+    pub decimals: usize,
+    /// No sum of some of its values is larger, so none can overflow.
+    bound: Amount,
+}
+
+pub(super) struct Strays {
+    pub total: Total,
+    pub examples: Vec<Example>,
+}
+
+/// Some facts of one time that point at one version.
+#[derive(Clone, Copy)]
+pub(super) struct DatedFacts {
+    pub row: u32,
+    pub line: u32,
+    pub time: Micros,
+}
+
+/// One fact, or all those with one key.
+pub(super) struct Entry<'a> {
+    pub key: Cell<'a>,
+    /// The target's row with that key.
+    pub version: Option<u32>,
+    pub line: u32,
+    pub rows: usize,
+    pub span: Option<[Micros; 2]>,
+}
+
+/// The target's rows by their surrogate key.
+pub(super) struct Versions<'a> {
+    pub key: &'a Field,
+    count: usize,
+    rows: HashMap<&'a [u8], u32>,
+}
+
+impl<'a> Versions<'a> {
+    fn of(plan: &'a Plan) -> Result<Self> {
+        ensure!(plan.model.snapshots.target.is_some(), "there is no target for them to point at");
+        let target = &plan.comparison.target;
+        let name = plan.model.housekeeping.name(HousekeepingColumn::SurrogateKey).unwrap_or_default();
+        let at = target
+            .position(name)
+            .with_context(|| format!("the target has no column {name} for facts to point at"))?;
+        let mut rows = HashMap::with_capacity_and_hasher(target.len(), Default::default());
+        for (row, key) in (0..).zip(target.rows()).filter_map(|(row, cells)| Some((row, cells.cell(at)?))) {
+            rows.entry(key).or_insert(row);
+        }
+        Ok(Self { key: &target.fields[at], count: target.len(), rows })
+    }
+
+    #[inline]
+    pub fn row(&self, key: Cell) -> Option<u32> {
+        self.rows.get(key?).copied()
+    }
+}
+
+impl Ledger {
+    pub(super) fn new(facts: &FactTable, origin: String, versions: &Versions) -> Self {
+        let strays = || Strays { total: Total::zero(facts.measures.len()), examples: Vec::new() };
+        let measure = |name: &String| Measure { name: name.clone(), ..Measure::default() };
+        Self {
+            facts: facts.clone(),
+            origin,
+            by_version: Totals::new(facts.measures.len(), versions.count),
+            spans: vec![None; versions.count],
+            has_only_dates: true,
+            unmatched: strays(),
+            keyless: strays(),
+            measures: facts.measures.iter().map(measure).collect(),
+            dated: Vec::new(),
+        }
+    }
+
+    /// As in SQL, a NULL among the `measures` adds nothing. `sums` is room to work in.
+    #[inline]
+    pub(super) fn enter<'a>(
+        &mut self,
+        entry: Entry,
+        measures: impl Iterator<Item = Cell<'a>>,
+        sums: &mut Vec<Amount>,
+    ) -> Result<()> {
+        sums.clear();
+        sums.push(Amount::of_count(entry.rows));
+        for (measure, cell) in self.measures.iter_mut().zip(measures) {
+            sums.push(cell.map_or(Ok(Amount::ZERO), |text| measure.take(text))?);
+        }
+        let Some(row) = entry.version.map(|row| row as usize) else {
+            let strays = if entry.key.is_some() { &mut self.unmatched } else { &mut self.keyless };
+            strays.total.add(sums);
+            if strays.examples.len() < EXAMPLES {
+                let key = crate::words::cell(entry.key.map(String::from_utf8_lossy).as_deref());
+                strays.examples.push(Example {
+                    file: self.origin.clone(),
+                    line: entry.line,
+                    key,
+                    detail: String::new(),
+                });
+            }
+            return Ok(());
+        };
+        self.by_version.add(row, sums);
+        if let Some([first, last]) = entry.span {
+            let span = self.spans[row].get_or_insert([first, last]);
+            *span = [first.min(span[0]), last.max(span[1])];
+            self.has_only_dates &= first % DAY == 0 && last % DAY == 0;
+        }
+        Ok(())
+    }
+
+    /// The facts that point at no version, which a report's join leaves out.
+    pub fn rows_without_version(&self) -> usize {
+        self.unmatched.total.rows() + self.keyless.total.rows()
+    }
+
+    pub(super) fn versions(&self) -> usize {
+        self.spans.len()
+    }
+
+    pub(super) fn zero(&self) -> Total {
+        Total::zero(self.measures.len())
+    }
+
+    pub(super) fn totals(&self) -> Totals {
+        Totals::new(self.measures.len(), 0)
+    }
+
+    /// The target's rows that facts point at, each with their sums.
+    pub(super) fn sums(&self) -> impl Iterator<Item = (usize, &[Amount])> {
+        self.by_version.iter().enumerate().filter(|(_, sums)| sums[0] != Amount::ZERO)
+    }
+}
+
+impl Measure {
+    #[inline]
+    fn take(&mut self, text: &[u8]) -> Result<Amount> {
+        let parsed = Amount::parse(text).and_then(|it| Some((it, self.bound.checked_add(it.0.abs())?)));
+        let ((amount, decimals), bound) = parsed.with_context(|| {
+            format!("{} adds up to more than twenty digits; take it out of `measures`", self.name)
+        })?;
+        (self.bound, self.decimals) = (bound, decimals.max(self.decimals));
+        Ok(amount)
+    }
+
+    pub fn is_rounded(&self) -> bool {
+        self.decimals > Amount::DECIMALS
+    }
+}

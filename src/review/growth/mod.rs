@@ -1,0 +1,150 @@
+//! The dimension's rows and size a year from now, if it goes on as it has.
+
+mod size;
+mod stored;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::diff::Diff;
+use super::replay::Replay;
+use crate::model::Role;
+use crate::plan::Plan;
+use crate::progress::Progress;
+use crate::project::Dated;
+use crate::value::Moment;
+use crate::words::count;
+pub use stored::StoredPace;
+
+/// With less than this, a year would be a guess.
+const LEAST_DAYS: f64 = 28.0;
+const LEAST_ROWS: usize = 10;
+const LEAST_LOADS: usize = 3;
+const DAYS_IN_A_YEAR: f64 = 365.0;
+
+/// An estimate, or why there is none.
+pub type Growth = Result<Estimate, String>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    pub basis: Basis,
+    /// The time that the pace is taken from.
+    pub period: [Moment; 2],
+    pub now: Size,
+    /// In a year, under the base and under the proposal.
+    pub in_a_year: [Size; 2],
+    /// The columns that newly make versions, and whose past changes the basis does not show.
+    pub unseen_columns: Vec<String>,
+    /// Whether nothing says when members arrived, so that new ones are left out.
+    pub lacks_arrivals: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    /// With the number of stored rows that start in the period.
+    StartDates(usize),
+    /// With the number of loads.
+    Replay(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Size {
+    pub rows: usize,
+    /// Of the values as text, with no compression and no index.
+    pub bytes: u64,
+}
+
+/// What each of the two models would have added in a period.
+struct Pace {
+    basis: Basis,
+    period: [Moment; 2],
+    rows_now: usize,
+    rows_added: [usize; 2],
+}
+
+impl Estimate {
+    /// `stored` is that of the proposal's comparison. A replay takes longer, so it is run only where the start
+    /// dates cannot tell, and only on files that `may_read` allows.
+    pub fn of(
+        diff: &Diff,
+        stored: &StoredPace,
+        may_read: &dyn Fn(&Path) -> bool,
+        progress: &Progress,
+    ) -> Result<Growth> {
+        let plans = [diff.base.as_ref().unwrap_or(&diff.proposed), &diff.proposed];
+        let mut unseen_columns = unseen_columns(plans);
+        let own =
+            (!Arc::ptr_eq(&plans[0].comparison, &plans[1].comparison)).then(|| StoredPace::of(plans[0]));
+        let mut pace = stored.pace([own.as_ref().unwrap_or(stored), stored], plans);
+        let mut sample = Arc::clone(&diff.proposed.comparison.target);
+        if (pace.is_err() || !unseen_columns.is_empty())
+            && let Some((replayed, table)) = replayed(plans, may_read, progress)?
+        {
+            sample = if has_rows(&diff.proposed) { sample } else { table };
+            (pace, unseen_columns) = (Ok(Pace { rows_now: sample.len(), ..replayed }), Vec::new());
+        }
+        Ok(pace.map(|Pace { basis, period, rows_now, rows_added }| {
+            let in_a_year = [0, 1].map(|side| {
+                let rows =
+                    rows_now + (rows_added[side] as f64 * DAYS_IN_A_YEAR / days(period)).round() as usize;
+                Size { rows, bytes: size::of(&sample, Some(&plans[side].model), rows) }
+            });
+            let now = Size { rows: rows_now, bytes: size::of(&sample, None, rows_now) };
+            let lacks_arrivals = stored.lacks_arrivals && matches!(basis, Basis::StartDates(_));
+            Self { basis, period, now, in_a_year, unseen_columns, lacks_arrivals }
+        }))
+    }
+}
+
+fn has_rows(plan: &Plan) -> bool {
+    plan.model.snapshots.target.is_some() && !plan.comparison.target.is_empty()
+}
+
+fn days([from, until]: [Moment; 2]) -> f64 {
+    until.duration_since(from).as_secs_f64() / 86_400.0
+}
+
+/// The stored versions show the changes of a column only if the table was loaded with versions for it.
+fn unseen_columns([base, proposed]: [&Arc<Plan>; 2]) -> Vec<String> {
+    let columns = proposed.model.columns.iter().enumerate().filter(|(_, it)| it.change.makes_version());
+    let is_seen = |at: usize| {
+        let was_versioned =
+            base.model.counterpart(&proposed.model, at).is_some_and(|it| it.change.makes_version());
+        was_versioned && !proposed.migration.adds(Role::Modelled(at))
+    };
+    columns.filter(|&(at, _)| !is_seen(at)).map(|(_, column)| column.name.clone()).collect()
+}
+
+/// With the table that the base's replay leaves. `None` if there is too little to replay, or a replay fails.
+fn replayed(
+    [base, proposed]: [&Arc<Plan>; 2],
+    may_read: &dyn Fn(&Path) -> bool,
+    progress: &Progress,
+) -> Result<Option<(Pace, Arc<crate::table::Table>)>> {
+    let files = Dated::list(&proposed.model.snapshots.history).unwrap_or_default();
+    let period = files.iter().map(|file| file.time).minmax().into_option().map(<[Moment; 2]>::from);
+    let is_enough = |&period: &_| files.len() >= LEAST_LOADS && days(period) >= LEAST_DAYS;
+    let Some(period) = period.filter(is_enough).filter(|_| files.iter().all(|it| may_read(&it.path))) else {
+        return Ok(None);
+    };
+    let run = |plan: &Plan| Replay::run(&plan.model, &files, None, progress).ok().filter(|it| !it.stops());
+    let (old, new) = (run(base), (!Arc::ptr_eq(base, proposed)).then(|| run(proposed)));
+    progress.advance(0)?;
+    let added = |replay: &Replay| replay.table.len().saturating_sub(replay.loads[0].rows);
+    Ok(old.as_ref().zip(new.as_ref().unwrap_or(&old).as_ref()).map(|(old, new)| {
+        let (basis, rows_added) = (Basis::Replay(files.len()), [added(old), added(new)]);
+        (Pace { basis, period, rows_now: old.table.len(), rows_added }, Arc::clone(&old.table))
+    }))
+}
+
+fn too_little(what: &str) -> String {
+    format!(
+        "There is too little history to estimate growth: {what}. It takes {} that start over {LEAST_DAYS} days after \
+         the first load, or {LEAST_LOADS} snapshots under `snapshots.history` that span as long and can be replayed.",
+        count(LEAST_ROWS, "row")
+    )
+}

@@ -1,0 +1,42 @@
+use super::Driver;
+use crate::facts::{FACTS, SALES, shop};
+
+#[test]
+fn the_first_flip_of_the_sample_says_what_moves() {
+    let mut driver = Driver::sample(80, 24);
+    driver.lacks("would be restated").press("j j space");
+    driver.shows(&["sales would be restated", "of Amount moves from Retail to Online"]);
+    insta::assert_snapshot!(driver.press("] ]").screen());
+    driver.press("tab G").shows(&["Growth", "In a year"]).press("u").lacks("would be restated");
+}
+
+#[test]
+fn wrong_keys_are_findings_that_stop_no_load_and_follow_the_file() {
+    let project = shop(FACTS, &format!("{SALES}2,2025-08-01,1\n"));
+    let mut driver = Driver::on(&project);
+    driver
+        .press("] ] ] ]")
+        .shows(&["warning facts-on-wrong-version", "sales.csv line 9"])
+        .lacks("would stop");
+    driver.notice_files();
+    project.write("sales.csv", &format!("customer_sk,day,amount\n{SALES}"));
+    driver.notice_files().lacks("facts-on-wrong-version");
+}
+
+#[test]
+fn facts_that_cannot_be_read_leave_the_preview_whole() {
+    let project = shop(&FACTS.replace("sales.csv", "gone.csv"), "");
+    let mut driver = Driver::on(&project);
+    driver
+        .press("j j space")
+        .shows(&["Flip diff 2"])
+        .press("] ]")
+        .shows(&["There are no figures for sales", "Growth"]);
+}
+
+#[test]
+fn a_what_if_is_restated_by_running_both_loads() {
+    let project = shop(FACTS, SALES);
+    let mut driver = Driver::on(&project);
+    driver.press("j j space L").answer("2026-04-01").shows(&["4 sales would be restated"]);
+}
