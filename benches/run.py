@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times scdtui against DuckDB's fastest hand-written query, and checks the counts of both.
 
-    python3 benches/run.py [plan] [commands] [shapes] [screen] [scale] [--members N] [--warm]
+    python3 benches/run.py [plan] [commands] [shapes] [screen] [facts] [scale] [--members N] [--warm]
 
 Builds the release binary, and keeps its data and DuckDB's command line under target/bench. Needs Linux or macOS.
 """
@@ -12,14 +12,17 @@ import json
 import os
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
+import facts
 import shapes
 from measure import Command, Reading, Tools, in_turns, run
 
 BENCH = Path(__file__).resolve().parent
 WORK = Path(os.environ.get("SCDTUI_BENCH_DATA", BENCH.parent / "target" / "bench"))
 DUCKDB = "duckdb-cli==2.0.1"
+FLIP = ["diff", "model.yaml", "--set", "segment=type1", "--fail-on", "never", "--format", "json"]
 
 
 def install() -> Tools:
@@ -49,7 +52,16 @@ def confirm(counts: shapes.Counts, wanted: shapes.Counts) -> None:
 
 
 def size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.iterdir() if path.stem in ("source", "target", "hashed"))
+    return sum(path.stat().st_size for path in folder.iterdir() if path.stem in ("source", "target", "hashed", "sales"))
+
+
+def show(work: str, members: int, ours: Reading, theirs: Reading, file_bytes: int) -> None:
+    print(
+        f"| {work} | {members:,} | {ours.seconds:.3f} s | {theirs.seconds:.3f} s"
+        f" | {ours.seconds / theirs.seconds:.2f} | {ours.peak_bytes / 1e6:,.0f} MB"
+        f" | {ours.peak_bytes / file_bytes:.2f} |",
+        flush=True,
+    )
 
 
 class Bench:
@@ -65,12 +77,7 @@ class Bench:
         jobs = ([self.tools.scdtui, *arguments], folder or plain), (query, plain)
         ours, theirs = in_turns(self.rounds, self.repeats, *jobs)
         confirm({name: int(n) for name, n in next(csv.DictReader(theirs.output.splitlines())).items()}, expected(plain))
-        print(
-            f"| {work} | {members:,} | {ours.seconds:.3f} s | {theirs.seconds:.3f} s"
-            f" | {ours.seconds / theirs.seconds:.2f} | {ours.peak_bytes / 1e6:,.0f} MB"
-            f" | {ours.peak_bytes / size(folder or plain):.2f} |",
-            flush=True,
-        )
+        show(work, members, ours, theirs, size(folder or plain))
         return ours
 
     def count(self, work: str, members: int, folder: Path | None = None, counts: shapes.Counts | None = None) -> None:
@@ -88,8 +95,7 @@ class Bench:
         replay = ["replay", "model.yaml", "source.csv@2024-01-02", "--target", "target.csv", "--format", "json"]
         loads = json.loads(self.time("`replay`, one load", members, replay).output)["loads"]
         confirm(loads[0]["summary"], expected(data(members)))
-        diff = ["diff", "model.yaml", "--set", "segment=type1", "--fail-on", "never", "--format", "json"]
-        confirm(json.loads(self.time("`diff`", members, diff).output)["proposed"], expected(data(members), "flipped"))
+        confirm(json.loads(self.time("`diff`", members, FLIP).output)["proposed"], expected(data(members), "flipped"))
         self.time("`check`", members, ["check", "model.yaml"])
         self.time("`init`", members, ["init", "source.csv", "--target", "target.csv"])
 
@@ -100,15 +106,27 @@ class Bench:
     def scale(self) -> None:
         self.count("`plan`", self.members * 10)
 
-    def screen(self) -> None:
-        model = data(self.members) / "model.yaml"
+    def facts(self) -> None:
+        """Here DuckDB joins the facts to both snapshots, and must find the same sums."""
+        plain = data(self.members)
+        folder = facts.prepare(self.tools, plain, self.members)
+        diff = [self.tools.scdtui, *FLIP]
+        ours, theirs = in_turns(self.rounds, self.repeats, (diff, folder), (facts.join(self.tools, plain), folder))
+        (sales,) = json.loads(ours.output, parse_float=Decimal)["facts"]
+        if (sales["rows_restated"], sales["measures_restated"]["amount"]) != facts.figures_of_join(theirs.output):
+            sys.exit(f"wrong sums: {sales}, where {theirs.output} is right")
+        show("`diff` with ten facts a member", self.members, ours, theirs, size(plain) + size(folder))
+        self.screen(folder)
+
+    def screen(self, folder: Path | None = None) -> None:
+        model = (folder or data(self.members)) / "model.yaml"
         subprocess.run(
             ["cargo", "bench", "--locked", "--quiet", "--bench", "screen", "--", model], cwd=BENCH, check=True
         )
 
 
 def main() -> None:
-    parts = ["plan", "commands", "shapes", "scale", "screen"]
+    parts = ["plan", "commands", "shapes", "scale", "screen", "facts"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all but scale")
     parser.add_argument("--members", type=int, default=1_000_000)

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use crossterm::event::{Event, KeyCode};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use scdtui::model::{Change, ModelFile};
+use scdtui::model::{Change, Model, ModelFile};
 use scdtui::tui::{Launch, Session, Start};
 
 /// As in the binary.
@@ -69,6 +69,25 @@ impl Bench {
         Ok(())
     }
 
+    /// A column of many values costs more than one of a few, so each Type 2 column is flipped.
+    fn flips_with_facts(&mut self, model: &Model, started: Instant) -> Result<()> {
+        self.session.await_everything(FOR_EVER);
+        report("Sum and check the facts, in the background", &[self.frames(started)?]);
+        for column in &model.columns {
+            if column.change == Change::Type2 {
+                self.session.await_everything(FOR_EVER);
+                self.session.handle(&Event::Key(KeyCode::Char(' ').into()));
+                self.session.await_counts(FOR_EVER);
+                self.draw()?;
+                self.expect("would be restated")?;
+                self.press("u")?;
+                self.measure(&format!("Flip {}, with what it restates", column.name), ROUNDS, " ", "u")?;
+            }
+            self.press("j")?;
+        }
+        Ok(())
+    }
+
     fn expect(&self, words: &str) -> Result<()> {
         let screen = self.terminal.backend().to_string();
         ensure!(screen.contains(words), "`{words}` is not on the screen:\n{screen}");
@@ -89,13 +108,17 @@ fn main() -> Result<()> {
     let path = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
     let started = Instant::now();
     let file = ModelFile::open(path.as_deref().unwrap_or("models/customer.yaml"))?;
-    let type2 = file.model(&[])?.columns.iter().position(|column| column.change == Change::Type2);
+    let model = file.model(&[])?;
+    let type2 = model.columns.iter().position(|column| column.change == Change::Type2);
     let session = Session::open(Launch::new(Start::File(file)))?;
     let mut bench = Bench { session, terminal: Terminal::new(TestBackend::new(160, 50))? };
     println!(
         "| Work at 160x50: median (worst) | Counts, list and statement drawn | With the script's rows |\n|---|--:|--:|"
     );
     report("Open", &[bench.frames(started)?]);
+    if path.is_some() && !model.facts.is_empty() {
+        return bench.flips_with_facts(&model, started);
+    }
 
     bench.press(&"j".repeat(type2.context("the model needs a Type 2 column to flip")?))?;
     bench.press(" ")?;
