@@ -6,6 +6,7 @@ mod ddl;
 pub mod dialect;
 mod load;
 mod queries;
+mod rekey;
 mod request;
 mod script;
 pub(crate) mod syntax;
@@ -59,6 +60,7 @@ fn script(model: &Model, request: &Request) -> Result<Sql> {
             model.feed.as_ref().map_or_else(|| queries::preview(cx), |feed| load::feed::preview(cx, feed))
         }
         Part::Lookup => queries::lookup(cx),
+        Part::Rekey => rekey::rekey(cx)?,
         Part::Migrate => ddl::migrate(cx, &request.migration)?,
         Part::Backup => backup::backup(cx, &request.migration),
         Part::Rollback => backup::rollback(cx, request)?,

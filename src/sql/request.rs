@@ -26,6 +26,7 @@ pub enum Part {
     Stage,
     Preview,
     Lookup,
+    Rekey,
     Backup,
     Rollback,
     Migrate,

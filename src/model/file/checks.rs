@@ -39,7 +39,6 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
     unknown_member(model, mistakes);
     super::feed::check(model, mistakes);
     super::loader::check(model, mistakes);
-    super::facts::check(model, mistakes);
 }
 
 pub(super) fn check_name(place: &[impl ToString], name: &str, mistakes: &mut Mistakes) {

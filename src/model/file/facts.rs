@@ -1,51 +1,16 @@
 //! The `facts` block: how it is read, and what it needs of the rest of the model.
 
 use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::checks::check_name;
 use super::mistake::Mistakes;
 use super::resolve::Resolver;
-use super::spec::{SnapshotSpec, Texts};
+use super::spec::{FactSpec, OrderSpec, Texts};
 use super::type_name::parse_type;
 use crate::model::HousekeepingColumn::SurrogateKey;
 use crate::model::{FactTable, FactTime, Housekeeping, Model};
 use crate::value::ValueType;
 use crate::words::same_name;
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
-pub struct FactSpec {
-    /// What reports call these facts, such as sales.
-    name: String,
-    /// The table in the warehouse, such as fact.Sales. Default: fact_ and the name.
-    table: Option<String>,
-    /// An extract of the table, in any format that a snapshot can have.
-    path: Option<SnapshotSpec>,
-    /// The column that holds the surrogate key. Default: the surrogate key's own name.
-    key: Option<String>,
-    /// The column that says when a fact happened.
-    time: Option<FactTimeSpec>,
-    /// The columns that reports add up.
-    measures: Option<Texts>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(untagged)]
-enum FactTimeSpec {
-    Text(String),
-    Map(TypedTimeSpec),
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(deny_unknown_fields)]
-struct TypedTimeSpec {
-    name: String,
-    /// A date, a timestamp with or without a zone, or an integer that reads YYYYMMDD.
-    #[serde(rename = "type")]
-    type_name: Option<String>,
-}
 
 impl Resolver<'_> {
     pub(super) fn facts(&mut self, specs: Vec<FactSpec>, housekeeping: &Housekeeping) -> Vec<FactTable> {
@@ -65,10 +30,10 @@ impl Resolver<'_> {
         specs.into_iter().enumerate().map(fact_table).collect()
     }
 
-    fn fact_time(&mut self, at: &str, spec: FactTimeSpec) -> FactTime {
+    fn fact_time(&mut self, at: &str, spec: OrderSpec) -> FactTime {
         let (name, type_name) = match spec {
-            FactTimeSpec::Text(name) => (name, None),
-            FactTimeSpec::Map(column) => (column.name, column.type_name),
+            OrderSpec::Text(name) => (name, None),
+            OrderSpec::Map(column) => (column.name, column.type_name),
         };
         let place = ["facts", at, "time", "type"];
         let parsed = type_name.and_then(|name| self.mistakes.check(&place, parse_type(&name, self.dialect)));

@@ -179,5 +179,6 @@ fn build(tree: &Node, path: &Path, report: impl FnOnce(&Mistakes) -> anyhow::Err
     let model =
         Resolver { folder, dialect: spec.dialect.unwrap_or_default(), mistakes: &mut mistakes }.model(spec);
     checks::check(&model, &mut mistakes);
+    facts::check(&model, &mut mistakes);
     if mistakes.is_empty() { Ok(model) } else { Err(report(&mistakes)) }
 }

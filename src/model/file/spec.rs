@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use super::facts::FactSpec;
 use crate::model::{
     Change, Clock, Compare, DialectName, End, EndGap, Grain, HousekeepingColumn, Late, LoaderName, Missing,
     Nulls, OnDelete, OtherColumns, Overwrite, Strategy, SurrogateKeys,
@@ -377,9 +376,26 @@ pub enum OrderSpec {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct TypedSpec {
-    /// The column's name in the source.
+    /// The column's name in the source or the fact table.
     pub name: String,
     /// Its type, unless it is under `columns`.
     #[serde(rename = "type")]
     pub type_name: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct FactSpec {
+    /// What reports call these facts, such as sales.
+    pub name: String,
+    /// The table in the warehouse, such as fact.Sales. Default: fact_ and the name.
+    pub table: Option<String>,
+    /// An extract of the table, in any format that a snapshot can have.
+    pub path: Option<SnapshotSpec>,
+    /// The column that holds the surrogate key. Default: the surrogate key's own name.
+    pub key: Option<String>,
+    /// The column that says when a fact happened.
+    pub time: Option<OrderSpec>,
+    /// The columns that reports add up.
+    pub measures: Option<Texts>,
 }

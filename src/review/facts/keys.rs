@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::ledger::{Ledger, Ledgers};
+use super::ledger::Ledger;
+use super::ledgers::Ledgers;
 use super::validity::{Interval, Validity};
 use crate::compare::{MemberId, Micros, micros_of, moment};
 use crate::model::HousekeepingColumn::{SurrogateKey, ValidFrom, ValidTo};

@@ -1,59 +1,14 @@
 //! A fact table, summed by the version that its rows point at.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
-use super::file;
 use super::totals::{Total, Totals};
 use crate::compare::{DAY, Micros};
 use crate::model::{FactTable, HousekeepingColumn};
 use crate::plan::{EXAMPLES, Example, Plan};
-use crate::progress::Progress;
 use crate::table::{Cell, Field};
 use crate::value::Amount;
-
-/// One for each of a model's fact tables.
-pub struct Ledgers(pub Vec<(FactTable, Result<Arc<Ledger>, Unread>)>);
-
-#[derive(Debug, strum::Display)]
-pub enum Unread {
-    #[strum(to_string = "the model names no `path` to read them from")]
-    NothingNamed,
-    #[strum(to_string = "their file lies outside the model's repository, so a review does not quote it")]
-    Withheld,
-    #[strum(to_string = "{0:#}")]
-    Failed(anyhow::Error),
-}
-
-impl Ledgers {
-    /// Fails only if it is cancelled.
-    pub fn read(plan: &Plan, may_quote: &dyn Fn(&Path) -> bool, progress: &Progress) -> Result<Self> {
-        let read = |facts: &FactTable| match &facts.file {
-            None => Err(Unread::NothingNamed),
-            Some(file) if !may_quote(&file.path) => Err(Unread::Withheld),
-            Some(file) => Versions::of(plan)
-                .and_then(|versions| file::read(facts, file, &versions, progress))
-                .map_err(Unread::Failed),
-        };
-        let ledgers =
-            plan.model.facts.iter().map(|facts| (facts.clone(), read(facts).map(Arc::new))).collect();
-        progress.advance(0).map(|()| Self(ledgers))
-    }
-
-    /// For when no figures can be had from any of them.
-    pub fn fail_with(&mut self, error: &anyhow::Error) {
-        for (_, ledger) in self.0.iter_mut().filter(|(_, ledger)| ledger.is_ok()) {
-            *ledger = Err(Unread::Failed(anyhow::anyhow!("{error:#}")));
-        }
-    }
-
-    pub fn readable(&self) -> impl Iterator<Item = &Arc<Ledger>> {
-        self.0.iter().filter_map(|(_, ledger)| ledger.as_ref().ok())
-    }
-}
 
 pub struct Ledger {
     pub facts: FactTable,
@@ -111,7 +66,7 @@ pub(super) struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
-    fn of(plan: &'a Plan) -> Result<Self> {
+    pub fn of(plan: &'a Plan) -> Result<Self> {
         ensure!(plan.model.snapshots.target.is_some(), "there is no target for them to point at");
         let target = &plan.comparison.target;
         let name = plan.model.housekeeping.name(HousekeepingColumn::SurrogateKey).unwrap_or_default();

@@ -7,13 +7,15 @@ mod breakdown;
 mod file;
 pub mod keys;
 mod ledger;
+mod ledgers;
 mod readings;
 mod restatement;
 mod restater;
 mod totals;
 mod validity;
 
-pub use ledger::{Ledger, Ledgers, Unread};
+pub use ledger::Ledger;
+pub use ledgers::{Ledgers, Unread};
 pub use restatement::{ColumnReport, Restatement, Shift};
 pub use restater::Restater;
 pub use totals::Total;

@@ -6,13 +6,14 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::breakdown::Breakdown;
-use super::ledger::{Ledger, Ledgers};
+use super::ledger::Ledger;
+use super::ledgers::Ledgers;
 use super::readings::{Plans, Readings};
 use super::restatement::Restatement;
 use super::totals::Totals;
-use crate::compare::{Comparison, Mask};
+use crate::compare::{Comparison, Expired, Mask};
 use crate::migration::former_positions;
-use crate::model::Change;
+use crate::model::{Change, Column};
 use crate::progress::Progress;
 use crate::review::diff::Diff;
 
@@ -125,7 +126,7 @@ fn plans(diff: &Diff) -> Plans<'_> {
 fn flipped([base, proposed]: Plans) -> Vec<usize> {
     let (base, proposed) = (&base.model, &proposed.model);
     let columns = proposed.columns.iter().zip(former_positions(proposed, base));
-    let is_flipped = |(new, former): (&crate::model::Column, Option<usize>)| {
+    let is_flipped = |(new, former): (&Column, Option<usize>)| {
         former.map(|at| &base.columns[at]).is_some_and(|old| {
             let is_other =
                 (old.change, base.overwrites_history(old)) != (new.change, proposed.overwrites_history(new));
@@ -141,7 +142,7 @@ fn rows_waiting(ledger: &Ledger, [_, plan]: Plans, flipped: &[usize]) -> usize {
     let erased = Mask::of(model.columns.len(), |at| {
         flipped.contains(&at) && model.overwrites_history(&model.columns[at])
     });
-    let has_erased = |past: &crate::compare::Expired| comparison.masks.meets(past.from_latest, &erased);
+    let has_erased = |past: &Expired| comparison.masks.meets(past.from_latest, &erased);
     let members =
         plan.select(|profile, routed| !routed.route.is_loaded() && profile.expired.iter().any(has_erased));
     let rows = members.filter(|&member| !plan.is_loaded(member)).flat_map(|member| {

@@ -1,5 +1,6 @@
 //! The dimension's rows and size a year from now, if it goes on as it has.
 
+mod pace;
 mod size;
 mod stored;
 
@@ -16,14 +17,12 @@ use crate::model::Role;
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::project::Dated;
+use crate::table::Table;
 use crate::value::Moment;
-use crate::words::count;
+pub use pace::Basis;
+use pace::{LEAST_DAYS, LEAST_LOADS, Pace, days, has_rows};
 pub use stored::StoredPace;
 
-/// With less than this, a year would be a guess.
-const LEAST_DAYS: f64 = 28.0;
-const LEAST_ROWS: usize = 10;
-const LEAST_LOADS: usize = 3;
 const DAYS_IN_A_YEAR: f64 = 365.0;
 
 /// An estimate, or why there is none.
@@ -43,27 +42,11 @@ pub struct Estimate {
     pub lacks_arrivals: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Basis {
-    /// With the number of stored rows that start in the period.
-    StartDates(usize),
-    /// With the number of loads.
-    Replay(usize),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Size {
     pub rows: usize,
     /// Of the values as text, with no compression and no index.
     pub bytes: u64,
-}
-
-/// What each of the two models would have added in a period.
-struct Pace {
-    basis: Basis,
-    period: [Moment; 2],
-    rows_now: usize,
-    rows_added: [usize; 2],
 }
 
 impl Estimate {
@@ -100,14 +83,6 @@ impl Estimate {
     }
 }
 
-fn has_rows(plan: &Plan) -> bool {
-    plan.model.snapshots.target.is_some() && !plan.comparison.target.is_empty()
-}
-
-fn days([from, until]: [Moment; 2]) -> f64 {
-    until.duration_since(from).as_secs_f64() / 86_400.0
-}
-
 /// The stored versions show the changes of a column only if the table was loaded with versions for it.
 fn unseen_columns([base, proposed]: [&Arc<Plan>; 2]) -> Vec<String> {
     let columns = proposed.model.columns.iter().enumerate().filter(|(_, it)| it.change.makes_version());
@@ -124,7 +99,7 @@ fn replayed(
     [base, proposed]: [&Arc<Plan>; 2],
     may_read: &dyn Fn(&Path) -> bool,
     progress: &Progress,
-) -> Result<Option<(Pace, Arc<crate::table::Table>)>> {
+) -> Result<Option<(Pace, Arc<Table>)>> {
     let files = Dated::list(&proposed.model.snapshots.history).unwrap_or_default();
     let period = files.iter().map(|file| file.time).minmax().into_option().map(<[Moment; 2]>::from);
     let is_enough = |&period: &_| files.len() >= LEAST_LOADS && days(period) >= LEAST_DAYS;
@@ -139,12 +114,4 @@ fn replayed(
         let (basis, rows_added) = (Basis::Replay(files.len()), [added(old), added(new)]);
         (Pace { basis, period, rows_now: old.table.len(), rows_added }, Arc::clone(&old.table))
     }))
-}
-
-fn too_little(what: &str) -> String {
-    format!(
-        "There is too little history to estimate growth: {what}. It takes {} that start over {LEAST_DAYS} days after \
-         the first load, or {LEAST_LOADS} snapshots under `snapshots.history` that span as long and can be replayed.",
-        count(LEAST_ROWS, "row")
-    )
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Basis, LEAST_DAYS, LEAST_ROWS, Pace, days, has_rows, too_little};
-use crate::compare::{DAY, MemberId, Micros, cut, micros, micros_of, moment};
+use super::pace::{Basis, LEAST_DAYS, LEAST_ROWS, Pace, days, has_rows, too_little};
+use crate::compare::{DAY, MemberId, Micros, Version, cut, micros, micros_of, moment};
 use crate::model::HousekeepingColumn::{self, InsertedAt, ValidFrom};
 use crate::model::{Model, OnDelete};
 use crate::plan::Plan;
@@ -56,7 +56,7 @@ impl StoredPace {
             members.iter().for_each(|&member| counts.member(&dates, member, period));
             counts
         });
-        let is_undated = |(row, version): (usize, &crate::compare::Version)| {
+        let is_undated = |(row, version): (usize, &Version)| {
             version.is_member && version.start < dates.real.start && dates.start(row).is_none()
         };
         Self {

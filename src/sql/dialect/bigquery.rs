@@ -48,6 +48,7 @@ pub const BIGQUERY: Dialect = Dialect {
         timestamp_type: |_| "DATETIME".into(),
         // It never mixes a TIMESTAMP with a DATETIME, so no session can shift either.
         staged: |time| time,
+        widened: |time| time.cast("DATETIME"),
         in_utc: |time| time,
         cut: |value, of, grain| {
             let unit = Expr::atom(standard::unit(grain));

@@ -66,6 +66,7 @@ pub const DATABRICKS: Dialect = Dialect {
         },
         timestamp_type: |_| TIMESTAMP.into(),
         staged: |time| time.cast(TIMESTAMP),
+        widened: |time| time.cast(TIMESTAMP),
         in_utc: |time| {
             let on_the_wall = time.clone().cast(TIMESTAMP);
             choose(

@@ -100,7 +100,9 @@ pub struct Time {
     pub timestamp_type: fn(usize) -> String,
     /// A timestamp of any precision, with or without a zone, as the model's timestamp. The session is in UTC.
     pub staged: fn(Expr) -> Expr,
-    /// The same in a single query, which cannot set the session's zone.
+    /// A column that may hold dates or any such timestamps, as the model's timestamp.
+    pub widened: fn(Expr) -> Expr,
+    /// Any timestamp in UTC, for a single query, which cannot set the session's zone.
     pub in_utc: fn(Expr) -> Expr,
     /// A date or timestamp cut down to the grain, as the interval's type.
     pub cut: fn(Expr, ValueType, Grain) -> Expr,

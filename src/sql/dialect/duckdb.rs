@@ -51,6 +51,7 @@ pub const DUCKDB: Dialect = Dialect {
         },
         timestamp_type: |decimals| format!("TIMESTAMP({decimals})"),
         staged: |time| time.cast("TIMESTAMP"),
+        widened: |time| time.cast("TIMESTAMP"),
         in_utc,
         cut: standard::cut_by_date_trunc,
         day_number: standard::day_number,

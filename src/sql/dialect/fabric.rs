@@ -39,7 +39,12 @@ pub const FABRIC: Dialect = Dialect {
         ..SQL_SERVER.text
     },
     // Its tables hold no time with a zone, and none finer than a microsecond.
-    time: Time { staged: |time| time, declared: |time, _| time, ..SQL_SERVER.time },
+    time: Time {
+        staged: |time| time,
+        widened: |time| time.cast("DATETIME2(6)"),
+        declared: |time, _| time,
+        ..SQL_SERVER.time
+    },
     hash: Hash {
         encode: None,
         token: |value, value_type| match value_type {

@@ -70,6 +70,7 @@ pub const POSTGRES: Dialect = Dialect {
         },
         timestamp_type: |decimals| format!("TIMESTAMP({decimals})"),
         staged: |time| time.cast("TIMESTAMP"),
+        widened: |time| time.cast("TIMESTAMP"),
         // The literal takes the type of the column, so the difference is the same with and without a zone.
         in_utc: |time| {
             let since_epoch = Expr::from("TIMESTAMP 'epoch'").infix("+", time.clone().infix("-", "'epoch'"));

@@ -45,6 +45,7 @@ pub const SNOWFLAKE: Dialect = Dialect {
         timestamp_type: |decimals| format!("TIMESTAMP_NTZ({decimals})"),
         // A cast straight from a time with an offset would only drop the offset.
         staged: |time| time.cast("TIMESTAMP_LTZ").cast(TIMESTAMP),
+        widened: |time| time.cast("TIMESTAMP_LTZ").cast(TIMESTAMP),
         in_utc: |time| call!("TO_TIMESTAMP_NTZ", call!("DATE_PART", "EPOCH_MICROSECOND", time), "6"),
         cut: |value, of, grain| {
             standard::cut(value, of, grain, TIMESTAMP, |it| standard::date_trunc(it, grain))

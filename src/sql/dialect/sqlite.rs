@@ -54,6 +54,11 @@ pub const SQLITE: Dialect = Dialect {
         },
         timestamp_type: |_| "TEXT".into(),
         staged: |time| time,
+        widened: |time| {
+            let rest =
+                call!("substr", "'0000-00-00 00:00:00.000000'", call!("length", &time).infix("+", "1"));
+            call!("replace", time, "'T'", "' '").infix("||", rest)
+        },
         in_utc: |time| time,
         cut,
         day_number: |time| call!("replace", call!("substr", time, "1", "10"), "'-'", "''").cast("INTEGER"),

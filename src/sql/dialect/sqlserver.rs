@@ -76,6 +76,7 @@ pub const SQL_SERVER: Dialect = Dialect {
         now: |clock| if clock == Clock::Utc { call!("SYSUTCDATETIME") } else { call!("SYSDATETIME") },
         timestamp_type: |decimals| format!("DATETIME2({decimals})"),
         staged: |time| call!("SWITCHOFFSET", time, "0").cast("DATETIME2(6)"),
+        widened: |time| call!("SWITCHOFFSET", time, "0").cast("DATETIME2(6)"),
         // No comparison depends on the session.
         in_utc: |time| time,
         cut,

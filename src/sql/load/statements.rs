@@ -67,18 +67,25 @@ pub fn update_on(cx: &SqlContext, update: &Update, on: Vec<Expr>) -> Step {
 }
 
 /// The same for any table, which is then `TGT`.
-pub fn update_table(
+pub fn update_table(cx: &SqlContext, table: &str, on_conflict: &str, update: &Update, on: Vec<Expr>) -> Step {
+    let statement = update_from(cx, table, on_conflict, (&update.input.0).into(), update, on);
+    Step::new(update.why, Action::Write(statement, update.counts_as))
+}
+
+/// The statement alone, with `input` in place of the update's table.
+pub fn update_from(
     cx: &SqlContext,
     table: &str,
     on_conflict: &str,
+    input: Sql,
     update: &Update,
     mut on: Vec<Expr>,
-) -> Step {
-    let ((input, alias), set) = (&update.input, assignments(&update.set, update.differs.is_some()));
-    let statement = match cx.dialect.statements.update {
+) -> Sql {
+    let (alias, set) = (update.input.1, assignments(&update.set, update.differs.is_some()));
+    match cx.dialect.statements.update {
         UpdateStyle::From => lines([
             sql![format!("UPDATE{on_conflict} {table} AS TGT SET"), set],
-            format!("FROM {input} AS {alias}").into(),
+            sql!["FROM ", input, " AS ", alias],
             clause("WHERE", on.into_iter().chain(update.differs.clone())),
         ]),
         UpdateStyle::Join => {
@@ -88,10 +95,9 @@ pub fn update_table(
         }
         UpdateStyle::Merge => {
             let when = on.split_off(1).into_iter().chain(update.differs.clone()).collect();
-            lines([merge_into_table(cx, table, input.into(), alias, on), when_matched(when, update)])
+            lines([merge_into_table(cx, table, input, alias, on), when_matched(when, update)])
         }
-    };
-    Step::new(update.why, Action::Write(statement, update.counts_as))
+    }
 }
 
 /// The insert with its rows read from `rows`, which has the work table's columns.

@@ -11,7 +11,7 @@ use super::facts::Facts;
 use crate::compare::Comparison;
 use crate::report::facts::{self as words, Chart, ChartRow};
 use crate::report::growth;
-use crate::review::{ColumnReport, Diff, Estimate, Growth, Restatement, StoredPace};
+use crate::review::{Diff, Estimate, Growth, Restatement, StoredPace};
 use crate::tui::canvas::{Canvas, Panel};
 use crate::tui::pane::Pane;
 use crate::tui::worker::{Jobs, Pace, Same, Task, same};
@@ -94,14 +94,24 @@ impl Reports {
         Itertools::intersperse(tables.chain(unread), vec![Line::default()]).flatten().collect()
     }
 
-    /// The first fact table that the change restates, for the strip under a list of members.
+    /// The first fact table that the change restates.
     fn restated(&self, workspace: &Workspace) -> Option<&Restatement> {
         self.facts.restatements(workspace)?.iter().find(|it| it.restated.rows() > 0)
     }
 
-    pub fn strip_lines(&self, workspace: &Workspace, width: u16) -> Vec<Line<'static>> {
-        let Some(restatement) = self.restated(workspace) else { return Vec::new() };
-        restatement.columns.iter().flat_map(|report| shifts(restatement, report, width)).collect()
+    /// Its largest move, for the summary.
+    pub fn in_brief(&self, workspace: &Workspace) -> Option<Line<'static>> {
+        let restatement = self.restated(workspace)?;
+        let mut shifts = restatement.columns.iter().flat_map(|it| words::shifts(&restatement.ledger, it));
+        let (first, has_more) = (shifts.next()?, shifts.next().is_some());
+        Some(text::line(first + if has_more { " Reports has more." } else { "" }, theme::HISTORY))
+    }
+
+    /// Its first chart, for a strip under a list of members.
+    pub fn strip_lines(&self, workspace: &Workspace, width: u16) -> Option<Vec<Line<'static>>> {
+        let (restatement, model) = (self.restated(workspace)?, &workspace.preview.plan()?.model);
+        let report = restatement.columns.iter().find(|it| it.restated.rows() > 0)?;
+        Some(chart_lines(words::charts(model, &restatement.ledger, report).first()?, width.into()))
     }
 
     pub fn strip(
@@ -112,7 +122,7 @@ impl Reports {
         lines: Vec<Line<'static>>,
     ) {
         let Some(restatement) = self.restated(workspace) else { return };
-        let inside = canvas.panel(panel, Pane::Reports, title(restatement), "more in Reports");
+        let inside = canvas.panel(panel, Pane::Reports, title(restatement), "");
         canvas.lines(inside, lines);
     }
 }
@@ -120,11 +130,6 @@ impl Reports {
 fn title(restatement: &Restatement) -> Line<'static> {
     let style = if restatement.restated.rows() > 0 { theme::HISTORY } else { theme::ADDED };
     text::line(words::headline(restatement), style.bold())
-}
-
-fn shifts(restatement: &Restatement, report: &ColumnReport, width: u16) -> Vec<Line<'static>> {
-    let sentences = words::shifts(&restatement.ledger, report);
-    sentences.iter().flat_map(|sentence| text::wrapped(sentence, width, theme::PLAIN)).collect()
 }
 
 fn body(diff: &Diff, restatement: &Restatement, width: u16) -> Vec<Line<'static>> {
@@ -135,7 +140,9 @@ fn body(diff: &Diff, restatement: &Restatement, width: u16) -> Vec<Line<'static>
             lines.extend(chart_lines(&chart, width.into()));
             lines.push(Line::default());
         }
-        lines.extend(shifts(restatement, report, width));
+        lines.extend(
+            words::shifts(ledger, report).iter().flat_map(|it| text::wrapped(it, width, theme::PLAIN)),
+        );
         lines.extend(text::wrapped(&words::outlook(diff, report), width, theme::MUTED));
     }
     lines.extend(

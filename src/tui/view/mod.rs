@@ -82,12 +82,15 @@ fn beside_columns(app: &App, canvas: &mut Canvas, area: Rect) {
         .map(|diff| migration_steps(&diff.proposed, &diff.migration()));
     let migration = text::wrapped(&migration.unwrap_or_default().join(". "), width, theme::PLAIN);
     let erased = if is_calm { erased::count(&app.workspace) } else { 0 };
-    let restated = if is_calm { app.panes.reports.strip_lines(&app.workspace, width) } else { Vec::new() };
+    // A chart is shown whole, and only where it leaves the other strips their room.
+    let restated = is_calm.then(|| app.panes.reports.strip_lines(&app.workspace, width)).flatten();
+    let restated = restated.filter(|chart| chart.len() * 3 <= height.into()).unwrap_or_default();
 
     let at_most = |lines: usize, most: u16| lines.min(most.into()) as u16;
     let strips = u16::from(erased > 0) + u16::from(!migration.is_empty()) + u16::from(!restated.is_empty());
-    let [migration_height, erased_height, restated_height] =
-        [migration.len(), erased, restated.len()].map(|lines| at_most(lines, height / (4 + 2 * strips)));
+    let [migration_height, erased_height] =
+        [migration.len(), erased].map(|lines| at_most(lines, height / (4 + 2 * strips)));
+    let restated_height = at_most(restated.len(), height);
     // The statement gets what a short list leaves over.
     let list_height = at_most(
         app.panes.list(app.workspace.tab).height(&app.workspace, width).unwrap_or(usize::MAX),

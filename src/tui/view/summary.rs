@@ -31,6 +31,7 @@ pub fn lines(app: &App, width: u16) -> Vec<Line<'static>> {
                             .in_brief(&app.workspace)
                             .map(|loss| text::line(loss, theme::HISTORY)),
                     )
+                    .chain(app.panes.reports.in_brief(&app.workspace))
                     .chain(caveats(app)),
                 width,
                 "   ",

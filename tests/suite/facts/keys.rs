@@ -90,3 +90,12 @@ facts: [{name: sales, path: sales.csv}]";
 fn a_check_says_so_where_the_model_names_no_facts_to_read() {
     assert_eq!(of_facts(&check(&shop("facts: [{name: sales}]", ""), 0)), ["facts-not-checked"]);
 }
+
+#[test]
+fn a_rekey_says_what_the_model_lacks_for_it() {
+    shop("facts: [{name: sales}]", "")
+        .run("sql model.yaml --part rekey")
+        .expect(2, &["with its `key` and its `time`"]);
+    let undated = format!("{FACTS}housekeeping: {{surrogate_key: customer_sk, current: is_current}}");
+    shop(&undated, "").run("sql model.yaml --part rekey").expect(2, &["add `valid_from` and `valid_to`"]);
+}

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use jiff::SignedDuration;
 use proptest::sample::{Index, select};
 use rusqlite::Connection;
-use scdtui::model::{Change, Edit, End, Model, ModelFile};
+use scdtui::model::{Change, DialectName, Edit, End, Model, ModelFile};
 use scdtui::plan::{Finding, Plan, Previewer, Run};
 use scdtui::progress::Progress;
 use scdtui::review::{self, Diff, Ledgers, Restater, Total, fact_keys};
+use scdtui::sql::{self, Part, Request};
 use scdtui::table::Table;
 use scdtui::value::{Moment, parse_moment, timestamp_text};
 use strum::VariantArray;
@@ -142,7 +143,7 @@ impl Sales {
         (diff, restatement.restated.rows())
     }
 
-    /// Returns the number of facts that the load leaves on a wrong version.
+    /// Returns the number of facts that the load leaves on a wrong version, and that a rekey then corrects.
     pub fn assert_misplaced_as_by_a_join(&self) -> usize {
         let (plan, progress) = (self.diff(&self.model).proposed, Progress::default());
         if plan.stops() || plan.comparison.target.position("vt").is_none() {
@@ -174,6 +175,11 @@ impl Sales {
             counts(fact_keys::after_the_load(&plan, &ledgers, &progress).unwrap()),
             [0, wrong, outside]
         );
+        let rekey = Request { dialect: DialectName::Sqlite, part: Part::Rekey, ..Request::default() };
+        self.database.execute_batch("CREATE TABLE as_it_was AS SELECT sk FROM fact_sales").unwrap();
+        self.database.execute_batch(&sql::generate(&plan.model, &rekey).unwrap()).unwrap();
+        assert_eq!((misplaced("EXISTS"), misplaced("NOT EXISTS")), (0, outside));
+        assert_eq!(self.sum("JOIN as_it_was old ON old.rowid = f.rowid WHERE old.sk <> f.sk", &[]).0, wrong);
         wrong as usize
     }
 }

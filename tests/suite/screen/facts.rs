@@ -4,10 +4,11 @@ use crate::facts::{FACTS, SALES, shop};
 #[test]
 fn the_first_flip_of_the_sample_says_what_moves() {
     let mut driver = Driver::sample(80, 24);
-    driver.lacks("would be restated").press("j j space");
-    driver.shows(&["sales would be restated", "of Amount moves from Retail to Online"]);
+    driver.lacks("of Amount").press("j j space");
+    driver.shows(&["17,835 of Amount moves from Retail to Online, in 48 sales."]);
     insta::assert_snapshot!(driver.press("] ]").screen());
-    driver.press("tab G").shows(&["Growth", "In a year"]).press("u").lacks("would be restated");
+    driver.press("tab G").shows(&["Growth", "In a year"]).press("u").lacks("of Amount");
+    Driver::sample(160, 50).press("j j space").shows(&["109 sales would be restated", "Amount by Segment"]);
 }
 
 #[test]
@@ -38,5 +39,5 @@ fn facts_that_cannot_be_read_leave_the_preview_whole() {
 fn a_what_if_is_restated_by_running_both_loads() {
     let project = shop(FACTS, SALES);
     let mut driver = Driver::on(&project);
-    driver.press("j j space L").answer("2026-04-01").shows(&["4 sales would be restated"]);
+    driver.press("j j space L").answer("2026-04-01").shows(&["moves from Rome to Bern"]);
 }

@@ -154,7 +154,8 @@ fn the_header_says_what_the_load_does() {
 #[test]
 fn no_control_character_of_a_model_reaches_the_terminal() {
     let text = SIMPLE.replace("change: type2", r#"change: type2, source_column: "a\e[2Jb\rc\nd""#)
-        + r#"rules: {unknown_member: {values: {city: "\e]0;x\a\x9b"}}}"#;
+        + r#"rules: {unknown_member: {values: {city: "\e]0;x\a\x9b"}}}"#
+        + "\nfacts: [{name: sales, time: at}]";
     for (&dialect, &part) in DialectName::VARIANTS.iter().cartesian_product(Part::VARIANTS) {
         let script = generate(&model(&text), &Request { dialect, part, ..Request::default() });
         assert!(!script.contains(|c: char| c.is_control() && c != '\n'), "{dialect} {part}");
