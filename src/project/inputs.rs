@@ -15,8 +15,10 @@ pub fn ensure_not_an_input<'a>(
 ) -> Result<()> {
     let snapshots =
         [&model.snapshots.source, &model.snapshots.target].into_iter().flatten().map(|file| &file.path);
-    let named =
-        snapshots.chain(model.overrides.values()).cloned().chain(others.into_iter().map(|path| Address::of(path).file));
+    let named = snapshots
+        .chain(model.overrides.values())
+        .cloned()
+        .chain(others.into_iter().map(|path| Address::of(path).file));
     let is_input = named.chain(facts_and_history(model)).any(|input| is_same_regular_file(&input, out));
     ensure!(
         !is_input,

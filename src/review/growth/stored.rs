@@ -171,8 +171,9 @@ impl Counts {
 
     /// The rows that this model would have inserted.
     fn rows_under(&self, model: &Model) -> usize {
-        let makes_version =
-            |columns: &[usize]| columns.iter().any(|&at| model.columns[at].change.makes_version());
+        let makes_version = |columns: &[usize]| {
+            model.goes_by_stamp() || columns.iter().any(|&at| model.columns[at].change.makes_version())
+        };
         let versions: usize =
             self.steps.iter().filter(|(it, _)| makes_version(it)).map(|(_, steps)| steps).sum();
         let feed = model.feed.as_ref().filter(|feed| feed.deletes());

@@ -88,8 +88,9 @@ fn beside_columns(app: &App, canvas: &mut Canvas, area: Rect) {
 
     let at_most = |lines: usize, most: u16| lines.min(most.into()) as u16;
     let strips = u16::from(erased > 0) + u16::from(!migration.is_empty()) + u16::from(!restated.is_empty());
-    let [migration_height, erased_height] =
-        [migration.len(), erased].map(|lines| at_most(lines, height / (4 + 2 * strips)));
+    // Where a third line of summary leaves less than the usual room, the statement still shows an assignment.
+    let strip_room = if height < SMALLEST.1 - 4 { 1 } else { height / (4 + 2 * strips) };
+    let [migration_height, erased_height] = [migration.len(), erased].map(|lines| at_most(lines, strip_room));
     let restated_height = at_most(restated.len(), height);
     // The statement gets what a short list leaves over.
     let list_height = at_most(

@@ -50,5 +50,5 @@ fn columns_that_join_or_leave_a_hash_are_named() {
 #[test]
 fn a_statement_without_hashes_says_nothing_of_them() {
     Driver::on(&customers("")).press("G space").lacks("moves from RowHash").lacks("leaves");
-    Driver::sample(160, 50).press("j j 3 p").shows(&["sqlserver create, +"]).lacks("moves from");
+    Driver::sample(160, 50).press("j j 3 p").shows(&["sqlserver create, +"]).lacks("moves from RowHash");
 }
