@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::selection::Needle;
+use super::search::Needle;
 use crate::model::{End, HousekeepingColumn, Model};
 use crate::table::{ROWS_FOR_A_THREAD, Table, sorted};
 use crate::value::Moment;
@@ -24,7 +24,7 @@ pub fn rows_as_of(model: &Model, dimension: &Table, time: Moment, search: &str) 
             (Some(_), End::Exclusive) => text(to).is_none_or(|end| *time < *end),
             (Some(_), End::Inclusive) => text(to).is_none_or(|end| *time <= *end),
         };
-        has_not_ended && text(from).is_none_or(|start| *start <= *time) && needle.is_in(row)
+        has_not_ended && text(from).is_none_or(|start| *start <= *time) && needle.is_in(row, usize::MAX)
     };
     let rows = (0..dimension.len()).into_par_iter().with_min_len(ROWS_FOR_A_THREAD).filter(is_shown);
     let keys = model.keys().filter_map(|key| dimension.position(&key.name));

@@ -1,6 +1,7 @@
 //! Ways to look through a plan: filters and search, one date, one member's timeline.
 
 mod as_of;
+mod search;
 mod selection;
 mod timeline;
 

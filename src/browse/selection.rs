@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use memchr::memmem::Finder;
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use crate::compare::{MaskId, MemberId, Profile};
+use super::search::Search;
+use crate::compare::{MemberId, Profile};
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::review::{Diff, Moved};
 use crate::rules::Outcome;
-use crate::table::{ROWS_FOR_A_THREAD, Row, sorted};
+use crate::table::{ROWS_FOR_A_THREAD, sorted};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
@@ -81,8 +81,8 @@ impl Selection {
         progress: &Progress,
     ) -> Result<Vec<Moved>> {
         if !self.search.is_empty() {
-            let needle = Needle::new(&self.search);
-            let is_found = |moved: &Moved| !progress.is_cancelled() && mentions(plan, moved.member, &needle);
+            let search = Search::new(&plan.comparison, &self.search);
+            let is_found = |moved: &Moved| !progress.is_cancelled() && search.finds(moved.member);
             members = members.into_par_iter().with_min_len(ROWS_FOR_A_THREAD).filter(is_found).collect();
         }
         progress.advance(0)?;
@@ -96,31 +96,6 @@ impl Selection {
     }
 }
 
-/// Text to look for, whatever its case.
-pub(super) struct Needle {
-    text: String,
-    finder: Finder<'static>,
-}
-
-impl Needle {
-    pub(super) fn new(text: &str) -> Self {
-        let text = text.to_lowercase();
-        Self { finder: Finder::new(&text).into_owned(), text }
-    }
-
-    pub(super) fn is_in(&self, row: Row) -> bool {
-        if !self.text.is_ascii() {
-            return row
-                .texts()
-                .flatten()
-                .any(|text| !text.is_ascii() && text.to_lowercase().contains(&self.text));
-        }
-        // One search of the whole row rules most rows out.
-        let has_it = |text: &[u8]| self.finder.find(&text.to_ascii_lowercase()).is_some();
-        self.text.is_empty() || has_it(row.packed()) && row.cells().flatten().any(has_it)
-    }
-}
-
 /// The member of `plan` with the key that `member` has in an earlier plan.
 pub fn same_member(plan: &Plan, earlier: &Plan, member: MemberId) -> Option<MemberId> {
     if Arc::ptr_eq(&plan.comparison, &earlier.comparison) {
@@ -128,16 +103,4 @@ pub fn same_member(plan: &Plan, earlier: &Plan, member: MemberId) -> Option<Memb
     }
     let key = earlier.comparison.key(member);
     plan.comparison.members().find(|&candidate| plan.comparison.key(candidate) == key)
-}
-
-fn mentions(plan: &Plan, member: MemberId, needle: &Needle) -> bool {
-    let comparison = &plan.comparison;
-    let incoming = comparison.source_row(member).map(|row| comparison.source.row(row));
-    // A version that equals the source row has no other values to find.
-    let has_own_values =
-        |&row: &usize| incoming.is_none() || comparison.versions[row].differs != MaskId::EMPTY;
-    let stored = comparison.target_rows(member).iter().map(|&row| row as usize).filter(has_own_values);
-    let modelled = comparison.spec.columns.iter().filter_map(|column| column.target.field).max();
-    let values = |row| comparison.target.row(row).leading(modelled.map_or(0, |last| last + 1));
-    incoming.into_iter().chain(stored.map(values)).any(|row| needle.is_in(row))
 }

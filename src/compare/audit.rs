@@ -1,12 +1,14 @@
 //! Checks the target's history on its own: intervals, open ends and surrogate keys.
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::members::Members;
 use super::sample::RowSample;
 use super::spec::CompareSpec;
-use super::stored::Version;
+use super::stored::{KeyRun, Version};
 use super::time::Micros;
+use crate::table::Table;
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -32,7 +34,12 @@ const USUAL_STEPS: [Micros; 5] = [0, 1, 1_000, 3_000, 1_000_000];
 const FAR_FUTURE: Micros = 4_102_444_800_000_000;
 
 impl Audit {
-    pub(super) fn of(spec: &CompareSpec, versions: &[Version], members: &Members) -> Self {
+    pub(super) fn of(
+        spec: &CompareSpec,
+        (target, versions): (&Table, &[Version]),
+        members: &Members,
+        keys: KeyRun,
+    ) -> Self {
         let mut audit = Self::default();
         let mut joints = Joints::default();
         for rows in members.all().map(|member| members.target_rows(member)) {
@@ -48,7 +55,10 @@ impl Audit {
         }
         joints.conclude(&mut audit);
         if spec.stored.surrogate_key.is_some() {
-            audit.check_surrogate_keys(versions);
+            audit.highest_key = keys.range.map_or(0, |(_, highest)| highest.max(0));
+            if keys.is_unsorted {
+                audit.find_repeated_keys(spec, target);
+            }
         }
         audit
     }
@@ -67,16 +77,16 @@ impl Audit {
         }
     }
 
-    fn check_surrogate_keys(&mut self, versions: &[Version]) {
-        let keys = || versions.iter().map(|version| version.surrogate_key);
-        self.highest_key = keys().max().unwrap_or(0).max(0);
-        if !keys().is_sorted_by(|a, b| a < b) {
-            let sorted = keys().zip(0..).sorted_unstable();
-            sorted
-                .tuple_windows()
-                .filter(|(a, b)| a.0 == b.0)
-                .for_each(|(_, (_, row))| self.repeated_keys.note(row));
+    fn find_repeated_keys(&mut self, spec: &CompareSpec, target: &Table) {
+        let keys = || target.rows().map(|row| spec.surrogate_key(row));
+        let repeated = keys().sorted_unstable().tuple_windows().filter(|(a, b)| a == b);
+        let mut is_seen: HashMap<i64, bool> = repeated.map(|(key, _)| (key, false)).collect();
+        if is_seen.is_empty() {
+            return;
         }
+        let is_repeat =
+            |(key, _): &(i64, u32)| is_seen.get_mut(key).is_some_and(|seen| std::mem::replace(seen, true));
+        keys().zip(0..).filter(is_repeat).sorted_unstable().for_each(|(_, row)| self.repeated_keys.note(row));
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 use prefetch_index::prefetch_index;
 
 use super::lookalike::{Cosmetic, hash_of_looks};
@@ -88,23 +90,19 @@ impl PartialOrd for MemberKey<'_> {
 /// Rows by key. `key_of` gives the key of a row that it holds.
 ///
 /// A probe of a large table is mostly a wait for memory. Unlike a library's table, `slots` can fetch ahead.
-pub struct KeyIndex<'a> {
+pub struct KeyIndex {
     /// The first key of each tag.
     slots: Vec<Option<(Tag, u32)>>,
     /// Any other key, of which there can be many that look alike.
-    others: HashMap<MemberKey<'a>, u32>,
+    others: HashTable<u32>,
     /// The tags of those.
     shared: HashSet<Tag>,
 }
 
-impl<'a> KeyIndex<'a> {
+impl KeyIndex {
     /// It takes no more than this many keys.
     pub fn with_capacity(keys: usize) -> Self {
-        Self {
-            slots: vec![None; keys + keys / 2 + 1],
-            others: HashMap::default(),
-            shared: HashSet::default(),
-        }
+        Self { slots: vec![None; keys + keys / 2 + 1], others: HashTable::new(), shared: HashSet::default() }
     }
 
     #[inline]
@@ -123,20 +121,29 @@ impl<'a> KeyIndex<'a> {
         self.shared.contains(&tag)
     }
 
-    /// The row of a key that is not that of its `likely` row.
-    pub fn unlikely(&self, key: MemberKey<'a>) -> Option<u32> {
-        self.others.get(&key).copied()
+    pub fn find<'a>(
+        &self,
+        tag: Tag,
+        key: MemberKey<'a>,
+        key_of: impl Fn(u32) -> MemberKey<'a>,
+    ) -> Option<u32> {
+        let (likely, has_key) = (self.likely(tag)?, |&row: &u32| key_of(row) == key);
+        if has_key(&likely) { Some(likely) } else { self.others.find(exact_hash(key), has_key).copied() }
     }
 
     /// The row stored for the key of `row`, which is `row` itself if the key is new.
     #[inline]
-    pub fn find_or_add(&mut self, tag: Tag, row: u32, key_of: impl Fn(u32) -> MemberKey<'a>) -> &mut u32 {
+    pub fn find_or_add<'a>(&mut self, tag: Tag, row: u32, key_of: impl Fn(u32) -> MemberKey<'a>) -> &mut u32 {
         let slot = self.slot(tag);
         match &mut self.slots[slot].get_or_insert((tag, row)).1 {
             first if *first == row || key_of(*first) == key_of(row) => first,
             _ => {
                 self.shared.insert(tag);
-                self.others.entry(key_of(row)).or_insert(row)
+                let (key, hash_of) = (key_of(row), |&row: &u32| exact_hash(key_of(row)));
+                self.others
+                    .entry(exact_hash(key), |&other| key_of(other) == key, hash_of)
+                    .or_insert(row)
+                    .into_mut()
             }
         }
     }
@@ -158,9 +165,13 @@ impl<'a> KeyIndex<'a> {
     }
 
     /// The rows in `others`, each after the first row with its tag.
-    pub fn sharing_tags(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.others.iter().filter_map(|(key, &row)| Some((self.likely(key.tag()?)?, row)))
+    pub fn sharing_tags<'a>(&self, key_of: impl Fn(u32) -> MemberKey<'a>) -> Vec<(u32, u32)> {
+        self.others.iter().filter_map(|&row| Some((self.likely(key_of(row).tag()?)?, row))).collect()
     }
+}
+
+fn exact_hash(key: MemberKey) -> u64 {
+    FixedState::default().hash_one(key)
 }
 
 /// Maps all of `u32` evenly onto `0..count`.

@@ -11,6 +11,7 @@ mod masks;
 mod member_id;
 mod members;
 mod profile;
+mod repeats;
 mod sample;
 mod source;
 mod spec;
@@ -29,8 +30,9 @@ pub use lookalike::Cosmetic;
 pub use masks::{Mask, MaskId, Masks};
 pub use member_id::MemberId;
 pub use profile::{Expired, MemberStatus, Profile};
+pub use repeats::SourceNotes;
 pub use sample::RowSample;
-pub use source::SourceNotes;
+pub use source::Incoming;
 pub use spec::{CompareSpec, Compared, Place};
 pub use stored::{StoredNotes, Version};
 pub use time::{DAY, Micros, cut, micros, micros_of, moment};
@@ -60,22 +62,24 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(
         spec: CompareSpec,
-        source: Arc<Table>,
+        incoming: Incoming,
         target: Arc<Table>,
         progress: &Progress,
     ) -> Result<Self> {
-        let incoming = source::Incoming::index(&spec, &source);
         progress.advance(0)?;
         let masks = Mutex::new(Masks::new(spec.columns.len()));
-        let (versions, mut stored_notes) = stored::scan(&spec, &incoming, &target, &masks);
+        let (versions, matches, mut stored_notes) = stored::scan(&spec, &incoming, &target, &masks);
         progress.advance(0)?;
-        let members = Members::group(&spec, &incoming, &target, &versions, &mut stored_notes);
+        let Incoming { index, fates, notes: source_notes, events, .. } = incoming;
+        let source = Arc::clone(&index.table);
+        drop(index);
+        let (loaded, stored) = ((&*source, &fates[..]), (&*target, &versions[..]));
+        let members = Members::group(&spec, loaded, stored, matches, &mut stored_notes);
         let (profiles, audit) = rayon::join(
-            || Profiles::of(&spec, &incoming, &target, &versions, &members, &masks),
-            || Audit::of(&spec, &versions, &members),
+            || Profiles::of(&spec, loaded, &events, stored, &members, &masks),
+            || Audit::of(&spec, stored, &members, stored_notes.surrogate_keys),
         );
         let masks = masks.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let (source_notes, events) = (incoming.notes, incoming.events);
         let mut differing = vec![0; spec.columns.len()];
         for (profile, count) in profiles.counted() {
             masks.columns(profile.latest).for_each(|column| differing[column] += count);
@@ -113,9 +117,9 @@ impl Comparison {
 
     /// Empty unless the source is a feed.
     pub fn timeline(&self, member: MemberId) -> Timeline {
-        let (mut timeline, Self { spec, source, target, versions, .. }) = (Timeline::default(), self);
+        let (mut timeline, Self { spec, source, events, target, versions, .. }) = (Timeline::default(), self);
         if let Some(feed) = &spec.feed {
-            let from = feed::Sources { spec, feed, source, target, versions };
+            let from = feed::Sources { spec, feed, source, events, target, versions };
             timeline.lay_out(from, self.source_rows(member), self.target_rows(member));
         }
         timeline
@@ -145,6 +149,11 @@ impl Comparison {
         profile::latest(self.target_rows(member), &self.versions)
     }
 
+    /// Of a row of the target; 0 unless it is a number.
+    pub fn surrogate_key(&self, row: usize) -> i64 {
+        self.spec.surrogate_key(self.target.row(row))
+    }
+
     pub fn source_key(&self, row: usize) -> MemberKey<'_> {
         MemberKey { row: self.source.row(row), places: &self.spec.source_key }
     }
@@ -163,7 +172,7 @@ impl Comparison {
 
     /// The target's rows that belong to no member, such as the unknown member's.
     pub fn placeholder_rows(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.versions).filter(|(_, version)| !version.is_member).map(|(row, _)| row)
+        (0..).zip(&self.versions).filter(|(_, version)| !version.is_member()).map(|(row, _)| row)
     }
 
     pub fn has_expired_rows(&self) -> bool {

@@ -8,16 +8,16 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::differ::Differ;
-use super::feed::{Sources, Story, Teller};
+use super::feed::{Events, Sources, Story, Teller};
 use super::masks::{MaskId, Masks, ones};
 use super::member_id::MemberId;
 use super::members::Members;
-use super::source::{Fate, Incoming};
+use super::repeats::Fate;
 use super::spec::CompareSpec;
-use super::stored::Version;
+use super::stored::{Standing, Version};
 use super::time::{Micros, cut, micros};
 use crate::rules::{Condition, Conditions, Stop};
-use crate::table::Table;
+use crate::table::{AHEAD, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum MemberStatus {
@@ -48,10 +48,9 @@ pub struct Profile {
 }
 
 impl Profile {
-    fn tell(&mut self, teller: &mut Teller, events: Option<&[u32]>, rows: &[u32]) {
-        self.conditions = Conditions::default();
-        match events.filter(|_| self.status == MemberStatus::InSource) {
-            Some(events) => self.latest = teller.tell(events, rows, self.story.get_or_insert_default()),
+    fn tell(&mut self, teller: &mut Teller, loaded: Option<usize>, rows: &[u32]) {
+        match loaded.filter(|_| self.status == MemberStatus::InSource) {
+            Some(row) => self.latest = teller.tell(row as u32, rows, self.story.get_or_insert_default()),
             None => self.story = None,
         }
         if self.status == (MemberStatus::Missing { has_begun: true })
@@ -79,36 +78,34 @@ pub struct Profiles {
 impl Profiles {
     pub fn of(
         spec: &CompareSpec,
-        incoming: &Incoming,
-        target: &Table,
-        versions: &[Version],
+        (source, fates): (&Table, &[Fate]),
+        events: &Events,
+        (target, versions): (&Table, &[Version]),
         members: &Members,
         masks: &Mutex<Masks>,
     ) -> Self {
         let parts = members.in_parts().map(|part| {
             let mut profiler = Profiler {
                 spec,
-                incoming,
+                source,
+                fates,
                 target,
                 versions,
                 masks,
                 source_lacks_a_column: spec.columns.iter().any(|column| column.source.field.is_none()),
                 differ: Differ::new(spec, |column| column.target),
             };
-            let from = spec.feed.as_ref().map(|feed| Sources {
-                spec,
-                feed,
-                source: incoming.table,
-                target,
-                versions,
-            });
+            let from =
+                spec.feed.as_ref().map(|feed| Sources { spec, feed, source, events, target, versions });
             let mut teller = from.map(|from| Teller::new(from, masks));
             let (mut profiles, mut profile) = (Self::default(), Profile::default());
             for member in part {
                 profiler.describe(members.source_row(member), members.target_rows(member), &mut profile);
                 if let Some(teller) = &mut teller {
-                    let events = members.held_source_row(member).map(|row| incoming.events.of(row));
-                    profile.tell(teller, events, members.target_rows(member));
+                    members
+                        .source_row(MemberId(member.0 + AHEAD as u32))
+                        .inspect(|&row| events.prefetch(row));
+                    profile.tell(teller, members.source_row(member), members.target_rows(member));
                 }
                 let id = profiles.count(&profile, 1);
                 profiles.of_member.push(id);
@@ -166,7 +163,8 @@ pub fn latest(rows: &[u32], versions: &[Version]) -> Option<usize> {
 
 struct Profiler<'a> {
     spec: &'a CompareSpec,
-    incoming: &'a Incoming<'a>,
+    source: &'a Table,
+    fates: &'a [Fate],
     target: &'a Table,
     versions: &'a [Version],
     masks: &'a Mutex<Masks>,
@@ -184,13 +182,14 @@ impl Profiler<'_> {
         profile.is_live = current.is_some_and(|version| !version.is_deleted && !version.is_inferred);
         profile.latest_is_inferred = latest.is_some_and(|version| version.is_inferred);
         profile.latest = latest.map_or(MaskId::EMPTY, |version| version.differs);
-        profile.conditions =
-            source_row.map_or_else(Conditions::default, |row| self.conditions(row, latest_row));
+        profile.conditions = source_row
+            .filter(|_| self.spec.feed.is_none())
+            .map_or_else(Conditions::default, |row| self.conditions(row, latest_row));
 
         profile.expired.clear();
         let (mut current_rows, mut is_bad) = (0, false);
         for (row, version) in rows.iter().map(|&row| (row as usize, &versions[row as usize])) {
-            is_bad |= version.is_bad;
+            is_bad |= version.standing == Standing::Bad;
             if version.is_current {
                 current_rows += 1;
                 continue;
@@ -208,7 +207,7 @@ impl Profiler<'_> {
             };
             profile.expired.push(Expired { from_source: version.differs, from_latest });
         }
-        profile.status = match (source_row.map(|row| self.incoming.fates[row]), current) {
+        profile.status = match (source_row.map(|row| self.fates[row]), current) {
             (Some(Fate::Stopped(stop)), _) => MemberStatus::Broken(stop),
             _ if is_bad => MemberStatus::Broken(Stop::BadValue),
             _ if current_rows > 1 => MemberStatus::Broken(Stop::TwoCurrent),
@@ -224,7 +223,7 @@ impl Profiler<'_> {
     fn conditions(&self, source_row: usize, latest_row: Option<usize>) -> Conditions {
         let spec = self.spec;
         let stamp = match spec.change_time {
-            Some(place) => place.in_row(self.incoming.table.row(source_row)).and_then(micros),
+            Some(place) => place.in_row(self.source.row(source_row)).and_then(micros),
             None => Some(spec.load_time),
         };
         let time = stamp.map_or(spec.load_time, |stamp| {

@@ -227,6 +227,11 @@ impl CompareSpec {
             && is_set(HousekeepingColumn::Deleted, deleted) != Some(true)
     }
 
+    /// Of a target row; 0 unless it is a number.
+    pub(super) fn surrogate_key(&self, row: Row) -> i64 {
+        self.stored.surrogate_key.and_then(|at| atoi::atoi(row.cell(at)?)).unwrap_or_default()
+    }
+
     /// Whether a member that has no source row is missing.
     pub(super) fn lacks_members(&self) -> bool {
         self.has_source && self.feed.as_ref().is_none_or(|feed| feed.snapshot_at.is_some())

@@ -4,5 +4,3 @@
 pub const CHUNK_ROWS: usize = 16_384;
 /// Rows whose source rows are fetched together, so that their cache misses overlap.
 pub const BATCH_ROWS: usize = 256;
-/// How many rows before its use a row is fetched from memory.
-pub const AHEAD: usize = 16;

@@ -14,6 +14,8 @@ use crate::sql::dialect::SQLITE;
 use crate::table::{Cell, Field, Table};
 use crate::value::{self, ValueType};
 
+const ROWS_FETCHED: usize = 256;
+
 pub struct Database {
     pub connection: Connection,
 }
@@ -82,9 +84,10 @@ impl Database {
             .connection
             .prepare(&format!("INSERT INTO {name} VALUES ({})", vec!["?"; columns.len()].join(", ")))?;
         let (mut cells, mut bytes) = (Vec::new(), Vec::new());
-        for row in rows {
+        let rows = rows.map(|row| Some(row as u32)).collect_vec();
+        for row in rows.chunks(ROWS_FETCHED).flat_map(|rows| table.fetched(rows)).flatten() {
             cells.clear();
-            cells.extend(table.row(row).cells());
+            cells.extend(row.cells());
             for (at, column) in columns.iter().enumerate() {
                 let value =
                     stored(column.value_type, column.field.and_then(|field| cells[field]), &mut bytes);

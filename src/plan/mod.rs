@@ -34,6 +34,6 @@ pub use page::{MemberRows, Page, PageColumn, Record, RowChange};
 pub(crate) use planning::{with_hashes_checked, without_hash_check};
 pub use previewer::{Previewer, SourceEdit};
 pub use routed::Effect;
-pub use run::{Reach, Run};
+pub use run::Run;
 pub(crate) use snapshots::source_fields;
 pub use summary::Summary;

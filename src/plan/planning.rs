@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use super::findings;
 use super::load::{Inputs, Plan};
-use crate::compare::{CompareSpec, Comparison};
+use crate::compare::{CompareSpec, Comparison, Incoming};
 use crate::model::Model;
 use crate::progress::Progress;
 use crate::table::Table;
 
 impl Inputs {
     pub fn plan(self, model: &Model, progress: &Progress) -> Result<Plan> {
-        let comparison = self.compare(model, &[], progress)?;
+        let comparison = self.compare(model, &[], None, progress)?;
         with_hashes_checked(without_hash_check(model, self, comparison), progress)
     }
 
@@ -28,11 +28,12 @@ impl Inputs {
         }
     }
 
-    /// Joins the snapshots, unless one of `earlier` has done just that.
+    /// Joins the snapshots, unless one of `earlier` has done just that. `indexed` is what reading them has left.
     pub(super) fn compare(
         &self,
         model: &Model,
         earlier: &[Arc<Comparison>],
+        indexed: Option<Incoming>,
         progress: &Progress,
     ) -> Result<Arc<Comparison>> {
         let (source, target) = self.comparable(model);
@@ -42,10 +43,13 @@ impl Inputs {
                 && Arc::ptr_eq(&known.target, &target)
                 && source.as_ref().is_none_or(|source| Arc::ptr_eq(&known.source, source))
         };
-        match earlier.iter().find(is_same) {
-            Some(known) => Ok(Arc::clone(known)),
-            None => Ok(Arc::new(Comparison::new(spec, source.unwrap_or_default(), target, progress)?)),
+        if let Some(known) = earlier.iter().find(is_same) {
+            return Ok(Arc::clone(known));
         }
+        let source = source.unwrap_or_default();
+        let incoming =
+            indexed.filter(|it| it.is_of(&source)).unwrap_or_else(|| Incoming::new(&spec, &source));
+        Ok(Arc::new(Comparison::new(spec, incoming, target, progress)?))
     }
 }
 

@@ -9,11 +9,12 @@ use itertools::Itertools;
 use super::load::{Inputs, Plan};
 use super::planning::{with_hashes_checked, without_hash_check};
 use super::snapshots::{KEPT, Snapshots, stored_field};
-use crate::compare::Comparison;
+use crate::compare::{CompareSpec, Comparison, Incoming};
 use crate::model::Model;
 use crate::progress::Progress;
+use crate::snapshot::takes_every_core;
 use crate::sql::unknown_value;
-use crate::table::Table;
+use crate::table::{BaseIndex, Table};
 use crate::value::Moment;
 
 /// A what-if change to the source, in memory. Rows are known by their line.
@@ -59,11 +60,11 @@ impl Previewer {
         edits: &[SourceEdit],
         progress: &Progress,
     ) -> Result<Plan> {
-        let mut inputs = self.inputs(model, progress)?;
+        let (mut inputs, indexed) = self.read(model, progress)?;
         if let Some(source) = inputs.source.as_mut().filter(|_| !edits.is_empty()) {
             *source = self.edited(source, edits)?;
         }
-        let comparison = inputs.compare(model, &self.comparisons, progress)?;
+        let comparison = inputs.compare(model, &self.comparisons, indexed, progress)?;
         self.comparisons.retain(|known| !Arc::ptr_eq(known, &comparison));
         self.comparisons.insert(0, Arc::clone(&comparison));
         self.comparisons.truncate(KEPT);
@@ -71,21 +72,34 @@ impl Previewer {
     }
 
     pub(crate) fn inputs(&mut self, model: &Model, progress: &Progress) -> Result<Inputs> {
+        Ok(self.read(model, progress)?.0)
+    }
+
+    /// A target that is read after its source is stored as patches of that, by an index which is returned too.
+    fn read(&mut self, model: &Model, progress: &Progress) -> Result<(Inputs, Option<Incoming>)> {
+        let Self { sources, targets, now, .. } = self;
         let snapshots = &model.snapshots;
-        let (source, target) = rayon::join(
-            || snapshots.source.as_ref().map(|file| self.sources.source(model, file, progress)),
-            || snapshots.target.as_ref().map(|file| self.targets.target(model, file, progress)),
-        );
-        Ok(Inputs {
-            source: source.transpose()?,
-            target: match target {
-                Some(target) => target?,
-                None => self.as_created(model),
-            },
-            load_time: snapshots
-                .load_time
-                .unwrap_or_else(|| *self.now.get_or_insert_with(|| model.timeline.clock.now())),
-        })
+        let load_time =
+            snapshots.load_time.unwrap_or_else(|| *now.get_or_insert_with(|| model.timeline.clock.now()));
+        let mut source =
+            || snapshots.source.as_ref().map(|file| sources.source(model, file, progress)).transpose();
+        let mut target = |base: &mut dyn FnMut() -> Option<Arc<dyn BaseIndex>>| {
+            snapshots.target.as_ref().map(|file| targets.target(model, file, base, progress)).transpose()
+        };
+        let mut indexed = None;
+        let (source, target) =
+            if [&snapshots.source, &snapshots.target].into_iter().flatten().any(takes_every_core) {
+                let source = source()?;
+                let target = target(&mut || {
+                    let spec = CompareSpec::new(model, source.as_deref(), &Table::default(), load_time);
+                    indexed.insert(Incoming::new(&spec, source.as_ref()?)).base_index()
+                });
+                (Ok(source), target)
+            } else {
+                rayon::join(source, || target(&mut || None))
+            };
+        let (source, target) = (source?, target?.unwrap_or_else(|| self.as_created(model)));
+        Ok((Inputs { source, target, load_time }, indexed))
     }
 
     /// The dimension before its first load. An equal one is reused, so that its comparison is too.

@@ -20,13 +20,6 @@ const MEMBERS_IN_A_RUN: usize = 4_096;
 /// Rows that one core copies into the result at a time.
 const ROWS_IN_A_COPY: usize = 32_768;
 
-/// Which members of a large dimension the script is run on. The result is the same.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
-    Written,
-    Every,
-}
-
 /// Runs a plan's script.
 pub struct Run<'a> {
     plan: &'a Plan,
@@ -39,28 +32,52 @@ impl<'a> Run<'a> {
 
     /// The whole dimension after the generated load. Stopped members are left as they are.
     pub fn after(&self, progress: &Progress) -> Result<Table> {
-        self.after_reaching(Reach::Written, progress)
+        self.after_on(|| self.written(), progress)
     }
 
-    pub(crate) fn after_reaching(&self, reach: Reach, progress: &Progress) -> Result<Table> {
+    /// The same for a plan whose target is what `first` leaves. The script also runs on every member that
+    /// `first` wrote, whatever the plan expects of it.
+    pub(crate) fn after_repeating(&self, first: &Run, progress: &Progress) -> Result<Table> {
+        let members = || {
+            let mut is_untouched = vec![true; first.plan.comparison.target.len()];
+            let rows =
+                first.written().into_iter().flat_map(|member| first.plan.comparison.target_rows(member));
+            rows.for_each(|&row| is_untouched[row as usize] = false);
+            let comparison = &self.plan.comparison;
+            let was_written = |&member: &MemberId| {
+                comparison
+                    .target_rows(member)
+                    .iter()
+                    .any(|&row| is_untouched.get(row as usize) != Some(&true))
+            };
+            comparison.members().filter(was_written).merge(self.written()).dedup().collect()
+        };
+        self.after_on(members, progress)
+    }
+
+    fn after_on(&self, members: impl FnOnce() -> Vec<MemberId>, progress: &Progress) -> Result<Table> {
         match self.plan.is_sample_sized() {
             true => Ok(self.merged(&[&*self.whole_run()?])),
-            false => self.after_in_parts(reach, MEMBERS_IN_A_RUN, progress),
+            false => self.in_parts(members(), MEMBERS_IN_A_RUN, progress),
         }
+    }
+
+    /// As `after` does it for a large dimension.
+    pub fn after_in_parts(&self, members_in_a_run: usize, progress: &Progress) -> Result<Table> {
+        self.in_parts(self.written(), members_in_a_run, progress)
     }
 
     /// Runs the script on a few members at a time, on every core. In key order, and with each part
     /// told the keys that the earlier ones use up, that gives the surrogate keys of one whole run.
-    pub fn after_in_parts(
+    fn in_parts(
         &self,
-        reach: Reach,
+        members: Vec<MemberId>,
         members_in_a_run: usize,
         progress: &Progress,
     ) -> Result<Table> {
         let keys =
             self.plan.model.columns.iter().positions(|column| column.change == Change::Key).collect_vec();
-        let members =
-            self.in_key_order(self.reached(reach), |member, part| self.plan.value(member, keys[part]));
+        let members = self.in_key_order(members, |member, part| self.plan.value(member, keys[part]));
         let mut highest_key = self.plan.comparison.audit.highest_key;
         let mut scopes = vec![Scope {
             target_rows: self.plan.comparison.placeholder_rows().collect(),
@@ -89,7 +106,7 @@ impl<'a> Run<'a> {
         if self.plan.stops() {
             scope = Scope {
                 highest_key: self.plan.comparison.audit.highest_key,
-                ..self.scope(&self.reached(Reach::Every))
+                ..self.scope(&self.plan.comparison.members().collect_vec())
             };
             scope.target_rows.extend(self.plan.comparison.placeholder_rows());
         }
@@ -135,9 +152,10 @@ impl<'a> Run<'a> {
         scope
     }
 
-    fn reached(&self, reach: Reach) -> Vec<MemberId> {
+    /// The members whose rows the script may change, in order.
+    fn written(&self) -> Vec<MemberId> {
         let members = self.plan.comparison.members().collect_vec();
-        if reach == Reach::Every || !self.plan.migration.for_preview().is_empty() {
+        if !self.plan.migration.for_preview().is_empty() {
             return members;
         }
         let target = &self.plan.comparison.target;
@@ -178,7 +196,7 @@ impl<'a> Run<'a> {
         members.into_par_iter().filter(is_written).collect()
     }
 
-    fn in_key_order<'c, T: Copy + Send>(
+    fn in_key_order<'c, T: Copy + Send + Sync>(
         &self,
         items: Vec<T>,
         part: impl Fn(T, usize) -> Cell<'c> + Sync,
@@ -210,31 +228,36 @@ impl<'a> Run<'a> {
     /// The target's rows in their order, each as a run left it, and then the inserted ones in key order.
     fn merged(&self, parts: &[&Loaded]) -> Table {
         let target = &self.plan.comparison.target;
-        let (mut loaded, mut inserted) = (vec![None; target.len()], Vec::new());
+        let (mut updated, mut inserted) = (Vec::new(), Vec::new());
         for (row, origin) in parts.iter().flat_map(|part| part.table.rows().zip(&part.origins)) {
             match origin {
-                Some(origin) => loaded[*origin as usize] = Some(row),
+                Some(origin) => updated.push((*origin as usize, row)),
                 None => inserted.push(row),
             }
         }
+        updated.par_sort_unstable_by_key(|&(origin, _)| origin);
         if self.plan.loadable.housekeeping.numbered_key().is_none() {
             // With no keys to hand out, the script inserts in any order.
             inserted = self
                 .in_key_order(inserted, |row, part| self.plan.comparison.spec.target_key[part].in_row(row));
         }
-        let mut after = Table::new(parts[0].table.fields.clone());
+        let mut after = Table::with_base_of(parts[0].table.fields.clone(), target);
         after.origin.clone_from(&parts[0].table.origin);
         let (rows, added) = (target.len() + inserted.len(), after.fields.len() - target.fields.len());
         let copy = |first: usize| {
-            let mut run = Table::new(after.fields.clone());
+            let mut run = Table::with_base_of(after.fields.clone(), target);
+            let mut updated =
+                updated[updated.partition_point(|&(origin, _)| origin < first)..].iter().peekable();
+            let mut stored = target.rows_from(first);
             for at in first..rows.min(first + ROWS_IN_A_COPY) {
                 let line = at as u32 + 2;
-                match loaded.get(at) {
-                    None => run.push_row(line, inserted[at - target.len()]),
-                    Some(None) if added > 0 => {
-                        run.push(line, target.row(at).cells().chain(repeat_n(None, added)))
+                match (stored.next(), updated.next_if(|&&(origin, _)| origin == at)) {
+                    (None, _) => run.push_row(line, inserted[at - target.len()]),
+                    (_, Some(&(_, row))) => run.push_row(line, row),
+                    (Some(row), None) if added > 0 => {
+                        run.push(line, row.cells().chain(repeat_n(None, added)))
                     }
-                    Some(loaded) => run.push_row(line, loaded.unwrap_or_else(|| target.row(at))),
+                    (Some(row), None) => run.push_row(line, row),
                 }
             }
             run

@@ -11,7 +11,7 @@ use crate::migration::{new_name, old_name, possible_renames, renames};
 use crate::model::{HousekeepingColumn, Model, Role, SnapshotFile, TableColumn};
 use crate::progress::Progress;
 use crate::snapshot;
-use crate::table::{Field, Table};
+use crate::table::{BaseIndex, Field, Table};
 use crate::value::{Capacity, ValueType};
 use crate::words::same_name;
 
@@ -33,14 +33,21 @@ impl Snapshots {
     }
 
     /// A renamed column has its new name in the table, whichever name the file has.
-    pub fn target(&mut self, model: &Model, file: &SnapshotFile, progress: &Progress) -> Result<Arc<Table>> {
+    /// `base` is asked only if the file has to be read.
+    pub fn target(
+        &mut self,
+        model: &Model,
+        file: &SnapshotFile,
+        base: &mut dyn FnMut() -> Option<Arc<dyn BaseIndex>>,
+        progress: &Progress,
+    ) -> Result<Arc<Table>> {
         let wanted = target_fields(model, file);
         let fits =
             |table: &Table| has_types(table, &wanted) && renames_in(table, model) == table.origin.renamed;
         let actual =
             SnapshotFile { path: self.stand_in.as_ref().unwrap_or(&file.path).clone(), ..file.clone() };
         self.known_or(file, fits, || {
-            let mut table = read_target(model, &actual, &wanted, progress)?;
+            let mut table = read_target(model, &actual, &wanted, base().as_ref(), progress)?;
             table.origin.path.clone_from(&file.path);
             Ok(table)
         })
@@ -62,19 +69,25 @@ impl Snapshots {
     }
 }
 
-fn read_target(model: &Model, file: &SnapshotFile, wanted: &[Field], progress: &Progress) -> Result<Table> {
+fn read_target(
+    model: &Model,
+    file: &SnapshotFile,
+    wanted: &[Field],
+    base: Option<&Arc<dyn BaseIndex>>,
+    progress: &Progress,
+) -> Result<Table> {
     let named = |field: &Field, name: &str| Field { name: name.to_owned(), ..field.clone() };
     let possible = possible_renames(model).filter(|_| !file.options.headerless).collect_vec();
     let either =
         wanted.iter().flat_map(|field| [field.clone(), named(field, old_name(&possible, &field.name))]);
     let either = either.unique_by(|field| field.name.to_lowercase()).collect_vec();
-    let mut table = snapshot::read(file, &either, progress)?;
+    let mut table = snapshot::read_over(base, file, &either, progress)?;
 
     let renamed = renames_in(&table, model);
     if possible.iter().any(|(old, new)| table.position(old).and(table.position(new)).is_some()) {
         // Beside the new name, the old one is a column that the model lacks, and so it is text.
         let stored = wanted.iter().map(|field| named(field, old_name(&renamed, &field.name))).collect_vec();
-        table = snapshot::read(file, &stored, progress)?;
+        table = snapshot::read_over(base, file, &stored, progress)?;
     }
     for field in &mut table.fields {
         field.name = new_name(&renamed, &field.name).to_owned();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::facts::{Ledgers, Unread, keys};
-use crate::plan::{Finding, Inputs, OverrideRun, Plan, Reach, Run, Severity, gaps};
+use crate::plan::{Finding, Inputs, OverrideRun, Plan, Run, Severity, gaps};
 use crate::progress::Progress;
 use crate::table::Table;
 use crate::words::count;
@@ -23,12 +23,12 @@ pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
     found.extend(gaps(plan));
     found.extend(fact_keys(plan, progress)?);
     if plan.comparison.spec.has_source && !plan.stops() {
-        let first = Arc::new(load(plan, Reach::Written, &mut found, progress)?);
+        let first = Arc::new(load(plan, None, &mut found, progress)?);
         let again =
             Inputs { target: Arc::clone(&first), ..plan.inputs.clone() }.plan(&plan.model, progress)?;
         found.extend(new_damage(plan, &again));
         if !again.stops() {
-            found.extend(changed_again(&first, &load(&again, Reach::Every, &mut Vec::new(), progress)?));
+            found.extend(changed_again(&first, &load(&again, Some(plan), &mut Vec::new(), progress)?));
         }
     }
     found.sort_by_key(|finding| finding.severity);
@@ -53,9 +53,12 @@ fn fact_keys(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
     Ok(found)
 }
 
-fn load(plan: &Plan, reach: Reach, found: &mut Vec<Finding>, progress: &Progress) -> Result<Table> {
+/// `first` is the plan whose load this one repeats.
+fn load(plan: &Plan, first: Option<&Plan>, found: &mut Vec<Finding>, progress: &Progress) -> Result<Table> {
     let Some(override_run) = OverrideRun::run(plan, progress)? else {
-        return Run::of(plan).after_reaching(reach, progress);
+        let run = Run::of(plan);
+        return first
+            .map_or_else(|| run.after(progress), |first| run.after_repeating(&Run::of(first), progress));
     };
     found.extend(override_run.finding());
     Ok(override_run.table)

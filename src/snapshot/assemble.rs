@@ -22,16 +22,14 @@ pub fn assemble(schema: &Schema, mut batches: Vec<Batch>, mut notes: Vec<String>
     let conventions: Vec<_> = fields
         .map(|field| shown[field].map_or_else(|| assumed(schema, &batches, field, doubts_point), Ok))
         .try_collect()?;
-    batches.par_iter_mut().for_each(|batch| {
-        batch.settle(&conventions);
-        batch.check_capacities();
-    });
+    batches.par_iter_mut().for_each(|batch| batch.settle(&conventions));
     notes
         .extend(shown.iter().flatten().filter_map(|&convention| note(convention)).unique().map(String::from));
 
     let mut table = Table::new(schema.columns.iter().map(|column| column.field.clone()).collect());
     table.origin.file_order.sort_by_key(|&field| schema.columns[field].at);
     table.origin.notes = notes;
+    table.base = schema.base.as_ref().map(|index| index.base());
     let zoned = (0..table.fields.len()).filter(|&at| batches.iter().any(|batch| batch.tallies[at].is_zoned));
     let zoned = zoned.map(|at| table.fields[at].name.clone()).collect();
     for batch in batches {

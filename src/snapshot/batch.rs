@@ -13,6 +13,8 @@ pub struct Batch<'a> {
     /// For each column, its type once `ValueType::spell_quickly` may be believed.
     pub trusted: Vec<Option<ValueType>>,
     scratch: Vec<u8>,
+    /// Room in which the rows become patches.
+    patches: Segment,
 }
 
 /// Rows are counted from the start of the batch.
@@ -42,15 +44,28 @@ impl<'a> Batch<'a> {
             tallies: vec![Tally::default(); schema.columns.len()],
             trusted: schema.columns.iter().map(|column| trusted(&column.parser)).collect(),
             scratch: Vec::new(),
+            patches: Segment::default(),
         }
     }
 
-    /// Moves the rows so far to a batch of their own.
+    /// Moves the rows so far to a batch of their own. They stay whole if `assemble` is to read some of them.
     pub fn take(&mut self) -> Self {
-        let mut taken = std::mem::replace(self, Self::new(self.schema));
-        let rows = taken.segment.take();
-        self.segment = std::mem::replace(&mut taken.segment, rows);
+        if !self.is_ambiguous() {
+            self.check_capacities();
+        }
+        let is_settled = !self.is_ambiguous() && self.tallies.iter().all(|tally| tally.bad.is_empty());
+        let segment = match self.schema.base.as_deref().filter(|_| is_settled) {
+            Some(index) => self.segment.take_as_patches(index, &mut self.patches),
+            None => self.segment.take(),
+        };
+        let mut taken = Self { segment, ..Self::new(self.schema) };
+        std::mem::swap(&mut self.tallies, &mut taken.tallies);
+        std::mem::swap(&mut self.trusted, &mut taken.trusted);
         taken
+    }
+
+    fn is_ambiguous(&self) -> bool {
+        self.tallies.iter().any(|tally| !tally.ambiguous.is_empty())
     }
 
     /// Appends a typed cell that is not empty, if it has a common spelling.
@@ -128,7 +143,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Finds the cells that fit their type but not their column. A pass of its own keeps this off the hot loop.
-    pub fn check_capacities(&mut self) {
+    fn check_capacities(&mut self) {
         let capacities = self.schema.columns.iter().map(|column| column.field.capacity);
         let Some(last) = capacities.clone().rposition(|capacity| capacity.needs_check()) else { return };
         let capacities: Vec<_> = capacities.take(last + 1).collect();
@@ -147,7 +162,7 @@ impl<'a> Batch<'a> {
 
     /// Reads the ambiguous cells again, now that each column's convention is known.
     pub fn settle(&mut self, conventions: &[Convention]) {
-        if self.tallies.iter().all(|tally| tally.ambiguous.is_empty()) {
+        if !self.is_ambiguous() {
             return;
         }
         let old = std::mem::take(&mut self.segment);
@@ -166,6 +181,7 @@ impl<'a> Batch<'a> {
             self.segment.end_row(old.line(at));
         }
         self.segment = self.segment.take();
+        self.check_capacities();
         for tally in &mut self.tallies {
             tally.bad.sort_by_key(|(row, _)| *row);
             tally.rounded.sort_unstable();

@@ -117,7 +117,7 @@ fn number_types<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Vec<ValueType> {
 /// Reads the cells as a file's would be read.
 fn fits<'a>(cells: impl Iterator<Item = &'a [u8]>, field: &Field, doubts_point: bool) -> bool {
     let (options, progress) = (&FileOptions::default(), &Progress::default());
-    let request = Request { wanted: std::slice::from_ref(field), options, progress, size: 0 };
+    let request = Request { wanted: std::slice::from_ref(field), options, progress, size: 0, base: None };
     let Ok(schema) = Schema::new(std::slice::from_ref(&field.name), request, "row") else { return false };
     let schema = Schema { doubts_point, ..schema };
     let mut batch = Batch::new(&schema);

@@ -26,6 +26,7 @@ mod text;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::Compression;
@@ -40,17 +41,34 @@ use self::stream::Stream;
 use crate::atomic;
 use crate::model::SnapshotFile;
 use crate::progress::Progress;
-use crate::table::{Field, Table};
+use crate::table::{BaseIndex, Field, Table};
 use crate::value::ValueType;
 
 /// Reads a snapshot. The table's fields are the wanted ones that the file has, then its other columns as text.
 pub fn read(file: &SnapshotFile, wanted: &[Field], progress: &Progress) -> Result<Table> {
+    read_over(None, file, wanted, progress)
+}
+
+/// The same, but a row that resembles one of the base takes little room.
+pub fn read_over(
+    base: Option<&Arc<dyn BaseIndex>>,
+    file: &SnapshotFile,
+    wanted: &[Field],
+    progress: &Progress,
+) -> Result<Table> {
     named_after(file, progress, || {
         let metadata = file.path.metadata()?;
         ensure!(!metadata.is_dir(), "it is a folder; name one file");
-        let request = Request { wanted, options: &file.options, progress, size: metadata.len() };
+        let request = Request { wanted, options: &file.options, progress, size: metadata.len(), base };
         read_any(&mut BufReader::new(File::open(&file.path)?), &file.path, request)
     })
+}
+
+/// Whether reading it keeps every core busy, so that nothing is gained by reading another file beside it.
+pub fn takes_every_core(file: &SnapshotFile) -> bool {
+    let is_split =
+        matches!(Format::named(&file.path), Format::Csv | Format::Tsv | Format::JsonLines | Format::Parquet);
+    is_split && !is_gzip(&file.path) && file.path.is_file()
 }
 
 /// The `expected` names find the sheet, the table and the header, as the wanted fields do for `read`.
@@ -70,7 +88,7 @@ pub fn read_bytes(
     wanted: &[Field],
     progress: &Progress,
 ) -> Result<Table> {
-    let request = Request { wanted, options: &file.options, progress, size: bytes.len() as u64 };
+    let request = Request { wanted, options: &file.options, progress, size: bytes.len() as u64, base: None };
     named_after(file, progress, || read_any(&mut bytes, &file.path, request))
 }
 

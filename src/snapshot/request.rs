@@ -1,11 +1,13 @@
 //! What a reader is asked for.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use crate::model::FileOptions;
 use crate::progress::Progress;
-use crate::table::{Field, NameIndex};
+use crate::table::{BaseIndex, Field, NameIndex};
 use crate::words::{same_name, visible};
 
 #[derive(Clone, Copy)]
@@ -16,6 +18,7 @@ pub struct Request<'a> {
     pub progress: &'a Progress,
     /// Of the file, in bytes.
     pub size: u64,
+    pub base: Option<&'a Arc<dyn BaseIndex>>,
 }
 
 impl Request<'_> {

@@ -1,14 +1,14 @@
 //! Which of a file's columns goes into which field, and how its cells are parsed.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
 use super::limits;
 use super::request::Request;
 use crate::model::FileOptions;
-use crate::table::{Field, NameIndex};
+use crate::table::{BaseIndex, Field, NameIndex};
 use crate::value::{Convention, DateFormat, Parser, ValueType};
 use crate::words::visible;
 
@@ -19,6 +19,8 @@ pub struct Schema {
     pub doubts_point: bool,
     /// What the file's rows are counted in: `line` or `row`.
     pub unit: &'static str,
+    /// Finds the rows that this file's are stored as patches of.
+    pub base: Option<Arc<dyn BaseIndex>>,
 }
 
 pub struct Column {
@@ -55,7 +57,8 @@ impl Schema {
         columns.extend(
             (0..names.len()).filter(|&at| !taken[at]).map(|at| column(at, &Field::new("", ValueType::TEXT))),
         );
-        Ok(Self { columns, doubts_point: false, unit })
+        let base = request.base.filter(|index| index.base().fits(columns.len())).cloned();
+        Ok(Self { columns, doubts_point: false, unit, base })
     }
 }
 

@@ -1,23 +1,37 @@
 //! Rows of canonical text, packed so that a million of them take about as much memory as their file.
 
+mod cell;
+mod fetch;
 mod names;
+mod patch;
+mod patching;
 mod row;
+mod segment;
+mod segments;
 mod sort;
 
+use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::value::{Capacity, Misfit, Parser, ValueType, canonical_under};
 use crate::words::same_name;
+pub use cell::{Cell, shared_length};
+pub use fetch::AHEAD;
 pub use names::NameIndex;
-pub use row::{Cell, Cells, Column, Row, shared_length};
-pub(crate) use row::{Packer, SEGMENT, Segment};
+pub use patch::Base;
+pub use patching::BaseIndex;
+pub use row::{Cells, Row};
+pub use segment::Column;
+pub(crate) use segment::{Packer, SEGMENT, Segment};
+use segments::Segments;
 pub use sort::{ROWS_FOR_A_THREAD, sorted};
 
-/// `Table::directory` has an entry for each run of this many rows.
-const RUN: usize = 64;
+/// Few enough for their base rows to stay in the processor's nearest cache.
+const ROWS_AHEAD: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -88,11 +102,10 @@ pub struct Table {
     pub origin: Origin,
     /// Whether `1.234` would be ambiguous in its file.
     pub(crate) doubts_point: bool,
-    /// Each with the position of its first row.
-    segments: Vec<(usize, Segment)>,
-    /// The segment in which each run of rows begins.
-    directory: Vec<u32>,
-    len: usize,
+    /// Shared with the tables whose base this is.
+    segments: Arc<Segments>,
+    /// What the rows that are stored as patches refer to.
+    pub(crate) base: Option<Base>,
 }
 
 impl Table {
@@ -101,9 +114,26 @@ impl Table {
         Self { flaws: vec![Flaws::default(); fields.len()], fields, origin, ..Self::default() }
     }
 
+    /// One with no rows, to which `push_row` can add those of `other` as they are stored.
+    pub fn with_base_of(fields: Vec<Field>, other: &Self) -> Self {
+        Self { base: other.base.clone(), ..Self::new(fields) }
+    }
+
+    /// Its first `width` fields, as the base of another table.
+    pub fn as_base(&self, width: usize) -> Option<Base> {
+        let (segments, is_whole_row) = (Arc::clone(&self.segments), width == self.fields.len());
+        (self.base.is_none() && width <= self.fields.len()).then_some(Base { segments, width, is_whole_row })
+    }
+
+    /// Whether `Row::base_row` is a row of `other`, and `Row::equals_base` speaks of `width` fields.
+    pub fn has_base(&self, other: &Self, width: usize) -> bool {
+        self.base.as_ref().zip(other.as_base(width)).is_some_and(|(own, other)| own.is(&other))
+    }
+
     /// Appends a row of one canonical cell for each field.
     pub fn push<'a>(&mut self, line: u32, cells: impl IntoIterator<Item = Cell<'a>>) {
-        self.push_with(line, |segment| cells.into_iter().for_each(|cell| segment.push_cell(cell)));
+        let fill = |segment: &mut Segment| cells.into_iter().for_each(|cell| segment.push_cell(cell));
+        Arc::make_mut(&mut self.segments).push(line, fill);
     }
 
     /// The same rows with further fields, which are NULL.
@@ -121,101 +151,93 @@ impl Table {
 
     /// Appends a row of a table with the same fields.
     pub fn push_row(&mut self, line: u32, row: Row) {
-        self.push_with(line, |segment| segment.push_cells(row));
+        if row.base_row().is_none() || self.base.as_ref().zip(row.base).is_some_and(|(own, its)| own.is(its))
+        {
+            Arc::make_mut(&mut self.segments).push(line, |segment| segment.extend(row.bytes));
+        } else {
+            self.push(line, row.cells());
+        }
     }
 
-    fn push_with(&mut self, line: u32, fill: impl FnOnce(&mut Segment)) {
-        match self.segments.last_mut() {
-            None => self.append(Segment::default()),
-            Some((_, last)) if last.is_full() => {
-                let full = last.take();
-                let room = std::mem::replace(last, full);
-                self.append(room);
-            }
-            Some(_) => {}
-        }
-        if let Some((_, last)) = self.segments.last_mut() {
-            fill(last);
-            last.end_row(line);
-        }
-        self.count_in(1);
-    }
-
-    /// Appends the rows of a table with the same fields, without copying them.
+    /// Appends the rows of a table with the same fields, without copying them if it has the same base or none.
     pub fn extend(&mut self, other: Self) {
-        other.segments.into_iter().for_each(|(_, segment)| self.append(segment));
+        if other.base.as_ref().is_none_or(|its| self.base.as_ref().is_some_and(|own| own.is(its))) {
+            Arc::unwrap_or_clone(other.segments)
+                .all
+                .into_iter()
+                .for_each(|(_, segment)| self.append(segment));
+        } else {
+            other.rows().enumerate().for_each(|(at, row)| self.push_row(other.line(at), row));
+        }
     }
 
     pub(crate) fn append(&mut self, segment: Segment) {
-        let rows = segment.len();
-        self.segments.push((self.len, segment));
-        self.count_in(rows);
-    }
-
-    /// Takes note of rows that were added to the last segment.
-    fn count_in(&mut self, rows: usize) {
-        self.len += rows;
-        self.directory.resize(self.len.div_ceil(RUN), self.segments.len() as u32 - 1);
+        Arc::make_mut(&mut self.segments).append(segment);
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.segments.rows
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
-    /// The bytes that its rows take.
+    /// About the bytes of its cells.
     pub fn size(&self) -> u64 {
-        self.segments.iter().map(|(_, segment)| segment.size() as u64).sum()
+        let size = |segments: &Segments| segments.all.iter().map(|(_, it)| it.size() as u64).sum::<u64>();
+        let in_base =
+            |Base { segments, .. }: &Base| size(segments) / segments.rows.max(1) as u64 * self.len() as u64;
+        size(&self.segments) + self.base.as_ref().map_or(0, in_base)
+    }
+
+    #[inline]
+    fn read<'a>(&'a self, bytes: &'a [u8]) -> Row<'a> {
+        Row { bytes, base: self.base.as_ref() }
     }
 
     #[inline]
     pub fn row(&self, at: usize) -> Row<'_> {
-        let (segment, at) = self.locate(at);
-        segment.row(at)
+        self.read(self.segments.bytes_of(at))
     }
 
-    /// Starts to fetch from memory where a row is, so that a later `row` does not wait.
+    /// Quicker than `row` for each of some hundreds that lie far apart.
     #[inline]
-    pub fn prefetch_place(&self, at: usize) {
-        let (segment, at) = self.locate(at);
-        segment.prefetch_place(at);
+    pub fn fetched<'a>(&'a self, rows: &[Option<u32>]) -> impl Iterator<Item = Option<Row<'a>>> + use<'a> {
+        fetch::fetched(&self.segments, self.base.as_ref(), rows)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.segments.iter().flat_map(|(_, segment)| segment.rows())
+        self.rows_from(0)
     }
 
     pub fn par_rows(&self) -> impl ParallelIterator<Item = Row<'_>> {
-        self.segments.par_iter().flat_map_iter(|(_, segment)| segment.rows())
+        let segments = self.segments.all.par_iter();
+        segments.flat_map_iter(|(_, segment)| segment.rows().map(|row| self.read(row.bytes)))
     }
 
     /// Quicker than `row` for each of them.
     #[inline]
     pub fn rows_from(&self, first: usize) -> impl Iterator<Item = Row<'_>> {
-        let skipped = self.directory.get(first / RUN).map_or(self.segments.len(), |&index| index as usize);
-        let segments = self.segments[skipped..].iter();
-        segments.flat_map(move |(start, segment)| segment.rows_from(first.saturating_sub(*start)))
+        self.segments.bytes_from(first).map(|bytes| self.read(bytes))
+    }
+
+    /// For reading every cell of each. The cells that patches share lie all over their base, and are fetched ahead.
+    pub fn read_ahead(&self, rows: Range<usize>) -> impl Iterator<Item = Row<'_>> {
+        rows.clone().step_by(ROWS_AHEAD).flat_map(move |first| {
+            let run = move || self.rows_from(first).take(ROWS_AHEAD.min(rows.end - first));
+            if let Some(base) = &self.base {
+                fetch::fetched(&base.segments, None, &run().map(Row::base_row).collect::<Vec<_>>())
+                    .for_each(drop);
+            }
+            run()
+        })
     }
 
     /// The line of the file on which a row starts, from 1; the row's number where a format has no lines.
     pub fn line(&self, at: usize) -> u32 {
-        let (segment, at) = self.locate(at);
+        let (segment, at) = self.segments.locate(at);
         segment.line(at)
-    }
-
-    #[inline]
-    fn locate(&self, at: usize) -> (&Segment, usize) {
-        let mut index = self.directory[at / RUN] as usize;
-        loop {
-            let (first, segment) = &self.segments[index];
-            if at - first < segment.len() {
-                return (segment, at - first);
-            }
-            index += 1;
-        }
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -241,3 +263,6 @@ impl Table {
         columns
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,34 +4,45 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use super::row::Cell;
+use super::cell::Cell;
 use crate::value::ValueType;
 
 /// Fewer rows than this are not worth a second thread.
 pub const ROWS_FOR_A_THREAD: usize = 8_192;
 
 /// A stable sort by one value of each of `types`, which `value` finds by its position among them.
-pub fn sorted<'a, T: Copy + Send>(
+pub fn sorted<'a, T: Copy + Send + Sync>(
     items: Vec<T>,
     types: &[ValueType],
     is_descending: bool,
     value: impl Fn(T, usize) -> Cell<'a> + Sync,
 ) -> Vec<T> {
     let Some(&first_type) = types.first() else { return items };
-    let with_first = |item| {
-        let first = value(item, 0);
-        (abbreviated(first_type, first), first, item)
+    let abbreviate = |(at, &item): (usize, &T)| {
+        let short = abbreviated(first_type, value(item, 0));
+        let short = if is_descending { !short } else { short };
+        // In halves, since a `u128` would be padded.
+        ((short >> 64) as u64, short as u64, at as u32)
     };
-    let mut valued: Vec<_> = items.into_par_iter().with_min_len(ROWS_FOR_A_THREAD).map(with_first).collect();
-    valued.par_sort_by(|&(short_a, first_a, a), &(short_b, first_b, b)| {
-        let in_full =
-            || if is_whole(short_a) { Ordering::Equal } else { in_order(first_type, first_a, first_b) };
-        let by_part =
-            |order: Ordering, at| order.then_with(|| in_order(types[at], value(a, at), value(b, at)));
-        let order = (1..types.len()).fold(short_a.cmp(&short_b).then_with(in_full), by_part);
-        if is_descending { order.reverse() } else { order }
-    });
-    valued.into_iter().map(|(.., item)| item).collect()
+    let mut order: Vec<_> =
+        items.par_iter().enumerate().with_min_len(ROWS_FOR_A_THREAD).map(abbreviate).collect();
+    order.par_sort_unstable();
+    let ties = order.par_chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1));
+    ties.filter(|tied| tied.len() > 1 && (types.len() > 1 || is_cut(tied[0].1) != is_descending)).for_each(
+        |tied| {
+            let item = |at: u32| items[at as usize];
+            let mut valued: Vec<_> = tied.iter().map(|&(.., at)| (value(item(at), 0), at)).collect();
+            valued.par_sort_by(|&(first_a, a), &(first_b, b)| {
+                let by_part = |order: Ordering, at| {
+                    order.then_with(|| in_order(types[at], value(item(a), at), value(item(b), at)))
+                };
+                let order = (1..types.len()).fold(in_order(first_type, first_a, first_b), by_part);
+                if is_descending { order.reverse() } else { order }
+            });
+            tied.iter_mut().zip(valued).for_each(|(place, (_, at))| place.2 = at);
+        },
+    );
+    order.into_par_iter().with_min_len(ROWS_FOR_A_THREAD).map(|(.., at)| items[at as usize]).collect()
 }
 
 /// NULL comes first.
@@ -54,8 +65,8 @@ fn abbreviated(value_type: ValueType, cell: Cell) -> u128 {
     start | u128::from(text.len() > 14 || has_any_scale)
 }
 
-fn is_whole(abbreviation: u128) -> bool {
-    abbreviation & 1 == 0
+fn is_cut(abbreviation: u64) -> bool {
+    abbreviation & 1 == 1
 }
 
 #[cfg(test)]

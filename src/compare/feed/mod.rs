@@ -6,6 +6,7 @@ mod events;
 mod story;
 mod teller;
 mod timeline;
+mod values;
 
 pub use events::Events;
 pub use story::{Cut, Difference, Step, Story};

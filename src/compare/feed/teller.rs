@@ -1,16 +1,13 @@
 //! Compares the values along a member's timeline, and so makes its story.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use foldhash::HashMap;
-
-use super::story::{Difference, Step, Story};
-use super::timeline::{Kind, Point, Sources, Timeline};
-use crate::compare::masks::{Mask, MaskId, Masks};
-use crate::compare::spec::Compared;
+use super::story::{Step, Story};
+use super::timeline::{Kind, Sources, Timeline};
+use super::values::Values;
+use crate::compare::masks::{MaskId, Masks};
 use crate::compare::time::cut;
 use crate::rules::Stop;
-use crate::table::Cell;
 
 pub struct Teller<'a> {
     from: Sources<'a>,
@@ -18,42 +15,17 @@ pub struct Teller<'a> {
     values: Values<'a>,
 }
 
-/// The modelled cells of each stored version, and then of each event.
-struct Values<'a> {
-    cells: Vec<Cell<'a>>,
-    columns: &'a [Compared],
-    width: usize,
-    /// Where each point's cells are, counted in rows.
-    of_point: Vec<usize>,
-    row: Vec<Cell<'a>>,
-    mask: Mask,
-    masks: &'a Mutex<Masks>,
-    /// The masks that this core has seen, so that it seldom needs the lock.
-    known: HashMap<Mask, MaskId>,
-}
-
 impl<'a> Teller<'a> {
     pub(in crate::compare) fn new(from: Sources<'a>, masks: &'a Mutex<Masks>) -> Self {
-        let width = from.spec.columns.len();
-        let (cells, of_point, row, known) = Default::default();
-        let values = Values {
-            cells,
-            columns: &from.spec.columns,
-            width,
-            of_point,
-            row,
-            mask: Mask::empty(width),
-            masks,
-            known,
-        };
-        Self { from, timeline: Timeline::default(), values }
+        Self { from, timeline: Timeline::default(), values: Values::new(from, masks) }
     }
 
     /// Returns the columns in which the latest version differs from the member's newest values.
-    pub fn tell(&mut self, events: &[u32], rows: &[u32], story: &mut Story) -> MaskId {
+    /// `loaded` is the source row that stands for the member's events.
+    pub fn tell(&mut self, loaded: u32, rows: &[u32], story: &mut Story) -> MaskId {
         let Self { from, timeline, values } = self;
-        timeline.lay_out(*from, events, rows);
-        values.read(*from, timeline);
+        timeline.lay_out(*from, from.events.of(&loaded), rows);
+        values.begin(timeline, loaded);
         story.fault = timeline.fault;
         story.was_stored = !rows.is_empty();
         story.was_live = timeline.stored.iter().any(|it| it.is_current && it.is_live);
@@ -74,7 +46,7 @@ impl<'a> Teller<'a> {
                 (point.kind == Kind::Event, point.last_started.map(|it| &timeline.stored[it]));
             story.steps.push(Step {
                 from_held,
-                from_prior: from_prior.map_or(MaskId::EMPTY, |prior| values.between(prior, own)),
+                from_prior: from_prior.map_or(MaskId::EMPTY, |prior| values.between(timeline, prior, own)),
                 is_live: point.is_live,
                 is_gap: point.kind == Kind::Gap,
                 is_boundary: started
@@ -106,11 +78,9 @@ impl<'a> Teller<'a> {
             points.filter(|(_, it)| it.kind == Kind::Event && it.stands && it.is_live)
         };
         let origin = with_values().next_back().map(|(at, _)| at);
-        values.mask.clear();
-        if let Some(origin) = origin.or_else(|| applied().next().map(|(at, _)| values.of_point[at])) {
-            applied().for_each(|(at, _)| values.note_differences(origin, values.of_point[at]));
-        }
-        story.from_origin = values.interned();
+        let origin = origin.or_else(|| applied().next().map(|(at, _)| values.of_point[at]));
+        story.from_origin = origin
+            .map_or(MaskId::EMPTY, |origin| values.to_any(timeline, origin, applied().map(|(at, _)| at)));
 
         let values_at = with_values().map(|(_, it)| it.known_at).max();
         let Some((newest, _)) = applied().rfind(|(_, it)| Some(it.time) >= values_at) else {
@@ -118,72 +88,11 @@ impl<'a> Teller<'a> {
         };
         let mut from_latest = MaskId::EMPTY;
         for (at, version) in timeline.stored.iter().enumerate() {
-            from_latest = values.between(at, values.of_point[newest]);
+            from_latest = values.between(timeline, at, values.of_point[newest]);
             story
                 .from_newest
                 .extend((from_latest != MaskId::EMPTY).then_some((from_latest, version.is_current)));
         }
         from_latest
-    }
-}
-
-impl<'a> Values<'a> {
-    fn read(&mut self, Sources { spec, feed, source, target, .. }: Sources<'a>, timeline: &Timeline) {
-        self.cells.clear();
-        self.of_point.clear();
-        for version in &timeline.stored {
-            self.row.clear();
-            self.row.extend(target.row(version.row as usize).cells());
-            self.cells.extend(spec.columns.iter().map(|column| column.target.in_cells(&self.row)));
-        }
-        for point in &timeline.points {
-            if point.kind != Kind::Event {
-                self.of_point.push(point.last_started.unwrap_or_default());
-                continue;
-            }
-            self.row.clear();
-            self.row
-                .extend(point.is_live.then(|| source.row(point.row as usize).cells()).into_iter().flatten());
-            let earlier = self.of_point.last().filter(|_| feed.keeps_nulls).map(|at| at * self.width);
-            self.of_point.push(self.cells.len() / self.width);
-            for (at, column) in spec.columns.iter().enumerate() {
-                let cell = column.source.in_cells(&self.row).or_else(|| self.cells[earlier? + at]);
-                self.cells.push(cell);
-            }
-        }
-    }
-
-    fn difference(&mut self, timeline: &Timeline, point: &Point, own: usize) -> Difference {
-        let held = timeline.held(point).filter(|it| it.is_live);
-        match (point.kind, held.zip(point.last_started)) {
-            (Kind::Event, Some((held, at))) if point.is_live => {
-                Difference { in_kind: held.is_placeholder, in_values: self.between(at, own) }
-            }
-            (Kind::Event, held) => {
-                Difference { in_kind: held.is_some() != point.is_live, ..Difference::default() }
-            }
-            _ => Difference::default(),
-        }
-    }
-
-    fn note_differences(&mut self, a: usize, b: usize) {
-        let [a, b] = [a, b].map(|row| &self.cells[row * self.width..][..self.width]);
-        (0..self.width)
-            .filter(|&at| !self.columns[at].source.same(a[at], b[at]))
-            .for_each(|at| self.mask.insert(at));
-    }
-
-    fn between(&mut self, a: usize, b: usize) -> MaskId {
-        self.mask.clear();
-        self.note_differences(a, b);
-        self.interned()
-    }
-
-    fn interned(&mut self) -> MaskId {
-        self.known.get(&self.mask).copied().unwrap_or_else(|| {
-            let id = self.masks.lock().unwrap_or_else(PoisonError::into_inner).intern(&self.mask);
-            self.known.insert(self.mask.clone(), id);
-            id
-        })
     }
 }

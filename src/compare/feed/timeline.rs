@@ -1,5 +1,6 @@
 //! One member's events and stored boundaries as points in order. No marking changes them.
 
+use super::events::Events;
 use crate::compare::spec::{CompareSpec, FeedSpec};
 use crate::compare::stored::Version;
 use crate::compare::time::{Micros, cut, micros, moment};
@@ -86,6 +87,7 @@ pub(in crate::compare) struct Sources<'a> {
     pub spec: &'a CompareSpec,
     pub feed: &'a FeedSpec,
     pub source: &'a Table,
+    pub events: &'a Events,
     pub target: &'a Table,
     pub versions: &'a [Version],
 }
@@ -118,16 +120,15 @@ impl Timeline {
         self.judge(from.feed.inserts_late);
     }
 
-    fn read_events(&mut self, Sources { spec, feed, source, .. }: Sources, events: &[u32]) {
-        for &row in events {
-            let cells = source.row(row as usize);
-            let time = feed.time_of(spec, cells).filter(|&it| spec.open_end.is_none_or(|end| it < end));
+    fn read_events(&mut self, Sources { spec, events, .. }: Sources, rows: &[u32]) {
+        for &row in rows {
+            let time = events.time(row).filter(|&it| spec.open_end.is_none_or(|end| it < end));
             let Some(time) = time else { return self.fault = Some(Stop::LateData) };
             let unit = cut(time, spec.unit);
             if let Some(earlier) = self.points.last_mut() {
                 earlier.wins = earlier.unit != unit;
             }
-            self.points.push(point(Kind::Event, row, !feed.is_delete(cells), unit, time, Tie::Event));
+            self.points.push(point(Kind::Event, row, !events.is_delete(row), unit, time, Tie::Event));
         }
     }
 

@@ -65,7 +65,7 @@ fn seen(plan: &Plan, code: &'static str, sighting: &RowSample, what: &str, remed
 fn repeated_keys(plan: &Plan) -> Finding {
     let sighting = &plan.comparison.audit.repeated_keys;
     let message = format!("{} with the surrogate key of an earlier one", count(sighting.count, "stored row"));
-    let key = |row: u32| format!("surrogate key {}", plan.comparison.versions[row as usize].surrogate_key);
+    let key = |row: u32| format!("surrogate key {}", plan.comparison.surrogate_key(row as usize));
     warning(
         "repeated-surrogate-key",
         sighting.count,

@@ -153,7 +153,8 @@ fn cosmetic_changes(plan: &Plan) -> impl Iterator<Item = Finding> {
         };
         let (name, places) = (&plan.model.columns[at].name, &comparison.spec.columns[at]);
         let example = |&row: &u32| {
-            let source_row = comparison.versions[row as usize].source_row()?;
+            let sources = &comparison.stored_notes.cosmetic_sources;
+            let source_row = sources[sources.binary_search_by_key(&row, |&(row, _)| row).ok()?].1 as usize;
             let old = cell(shown(&comparison.target, row as usize, places.target).as_deref());
             let new = cell(shown(&comparison.source, source_row, places.source).as_deref());
             Some(source_example(plan, source_row as u32).saying(format!("{old} → {new}")))

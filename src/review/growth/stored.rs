@@ -41,7 +41,7 @@ impl StoredPace {
             return Self::default();
         }
         let dates = Dates::of(plan);
-        let rows = (0..comparison.versions.len()).filter(|&row| comparison.versions[row].is_member);
+        let rows = (0..comparison.versions.len()).filter(|&row| comparison.versions[row].is_member());
         let (first, last) =
             rows.fold((Micros::MAX, Micros::MIN), |(first, last), row| match dates.start(row) {
                 Some(time) => (first.min(time), last.max(time)),
@@ -57,7 +57,7 @@ impl StoredPace {
             counts
         });
         let is_undated = |(row, version): (usize, &Version)| {
-            version.is_member && version.start < dates.real.start && dates.start(row).is_none()
+            version.is_member() && version.start < dates.real.start && dates.start(row).is_none()
         };
         Self {
             period: Some(period),

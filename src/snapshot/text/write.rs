@@ -59,9 +59,9 @@ impl<'a> Writer<'a> {
     fn format(&self, rows: Range<usize>) -> Vec<u8> {
         let (mut out, mut cells) = (Vec::with_capacity(rows.len() * 256), Vec::new());
         let order = &self.table.origin.file_order;
-        for at in rows {
+        for (at, row) in rows.clone().zip(self.table.read_ahead(rows)) {
             cells.clear();
-            cells.extend(self.table.row(at).cells());
+            cells.extend(row.cells());
             if cells.iter().all(Option::is_none) {
                 // A row of empty cells would be skipped.
                 out.extend_from_slice(nulls::USUAL[0].as_bytes());

@@ -9,7 +9,7 @@ use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use rayon::ThreadPoolBuilder;
 use scdtui::model::{End, HousekeepingColumn, Model, ModelFile, SnapshotFile};
-use scdtui::plan::{Inputs, Plan, Previewer, Reach, Run, Severity, migrated_target, observe};
+use scdtui::plan::{Inputs, Plan, Previewer, Run, Severity, migrated_target, observe};
 use scdtui::progress::Progress;
 use scdtui::project::{Adjustments, Dated};
 use scdtui::review::Replay;
@@ -158,7 +158,7 @@ fn checked_load(plan: &Plan) -> Option<Table> {
     let progress = Progress::default();
     let after = Run::of(plan).after(&progress).unwrap();
     assert_eq!(
-        rows(&Run::of(plan).after_in_parts(Reach::Written, 2, &progress).unwrap()),
+        rows(&Run::of(plan).after_in_parts(2, &progress).unwrap()),
         rows(&after),
         "a run in parts differs"
     );

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use scdtui::model::{Edit, ModelFile};
-use scdtui::plan::{Inputs, Plan, Previewer, Reach, Run, migrated_target, observe};
+use scdtui::plan::{Inputs, Plan, Previewer, Run, migrated_target, observe};
 use scdtui::progress::Progress;
 use scdtui::project::Adjustments;
 use scdtui::snapshot;
@@ -60,7 +60,7 @@ impl Dimension {
         let (plan, progress) = (self.plan(source), Progress::default());
         self.loads += 1;
         let after = Run::of(&plan).after(&progress).unwrap();
-        let in_parts = Run::of(&plan).after_in_parts(Reach::Written, 2, &progress).unwrap();
+        let in_parts = Run::of(&plan).after_in_parts(2, &progress).unwrap();
         assert_eq!(rows(&in_parts), rows(&after), "a run in parts differs");
         assert_the_preview_query_agrees(&plan);
         if plan.stops() {
