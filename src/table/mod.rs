@@ -32,6 +32,7 @@ pub use sort::{ROWS_FOR_A_THREAD, sorted};
 
 /// Few enough for their base rows to stay in the processor's nearest cache.
 const ROWS_AHEAD: usize = 64;
+const ROWS_MEASURED: usize = 2_048;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -183,12 +184,14 @@ impl Table {
         self.len() == 0
     }
 
-    /// About the bytes of its cells.
+    /// The bytes that its rows take when they are whole. Of a large table of patches, a sample tells.
     pub fn size(&self) -> u64 {
-        let size = |segments: &Segments| segments.all.iter().map(|(_, it)| it.size() as u64).sum::<u64>();
-        let in_base =
-            |Base { segments, .. }: &Base| size(segments) / segments.rows.max(1) as u64 * self.len() as u64;
-        size(&self.segments) + self.base.as_ref().map_or(0, in_base)
+        if self.base.is_none() {
+            return self.segments.all.iter().map(|(_, segment)| segment.size() as u64).sum();
+        }
+        let sample = (0..self.len()).step_by(self.len().div_ceil(ROWS_MEASURED).max(1));
+        let (rows, cells) = (sample.len().max(1) as u64, sample.flat_map(|at| self.row(at).cells()));
+        cells.map(|cell| 1 + cell.map_or(0, <[u8]>::len) as u64).sum::<u64>() * self.len() as u64 / rows
     }
 
     #[inline]
