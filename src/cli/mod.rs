@@ -11,6 +11,7 @@ mod init;
 mod out;
 mod output;
 mod plan;
+mod repair;
 mod replay;
 mod schema;
 mod sql;
@@ -53,6 +54,8 @@ enum Command {
     Sql(sql::Arguments),
     /// Validate models, audit their targets and run their loads twice
     Check(check::Arguments),
+    /// Preview the repair of a damaged history, member by member
+    Repair(repair::Arguments),
     /// Write a model as files for dbt or SQLMesh, or as a sheet for SSIS or DataStage
     Export(export::Arguments),
     /// Print a first model for a file, or adopt an existing dimension
@@ -85,6 +88,7 @@ fn run(cli: Cli) -> Result<Status> {
         Command::Replay(arguments) => replay::run(arguments),
         Command::Sql(arguments) => sql::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Repair(arguments) => repair::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Demo(arguments) => demo::run(&arguments),

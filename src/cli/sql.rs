@@ -7,13 +7,14 @@ use itertools::Itertools;
 
 use super::arguments::{BaseArgument, ModelArguments, StatementArguments, word};
 use super::output::{note, print, with_progress};
+use super::repair::RepairArguments;
 use super::status::Status;
 use crate::migration::Migration;
 use crate::model::{HousekeepingColumn, LoaderName, Model, ModelFile};
 use crate::plan::{Previewer, source_fields};
 use crate::project::statement;
 use crate::snapshot;
-use crate::sql::{Form, Part, Request};
+use crate::sql::{Form, Part, Repairs, Request};
 use crate::value::ValueType;
 use crate::words::same_name;
 
@@ -28,12 +29,18 @@ pub struct Arguments {
     part: Part,
     #[command(flatten)]
     base: BaseArgument,
+    #[command(flatten)]
+    repairs: RepairArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let (file, model) = arguments.model.open()?;
     let mut request =
         Request { part: arguments.part, ..arguments.statement.request(&model, &arguments.model.what_if) };
+    request.repairs = arguments.repairs.asked();
+    if request.repairs != Repairs::default() && !request.part.is_about_repair() {
+        bail!("--close-gaps, --merge-identical and --remove-empty need --part repair");
+    }
     if request.part.needs_migration() {
         request.migration = migration(arguments, &file, &model)?;
     }

@@ -7,7 +7,8 @@ use super::members::Members;
 use super::sample::RowSample;
 use super::spec::CompareSpec;
 use super::stored::{KeyRun, Version};
-use super::time::Micros;
+use super::time::{Micros, micros_of};
+use crate::model::Timeline;
 use crate::table::Table;
 
 #[derive(Debug, Default)]
@@ -30,8 +31,6 @@ pub struct Audit {
 
 /// The steps by which inclusive ends commonly fall short; SQL Server's `datetime` needs 3 ms.
 const USUAL_STEPS: [Micros; 5] = [0, 1, 1_000, 3_000, 1_000_000];
-/// 2100-01-01: an end beyond it is somebody's open end.
-const FAR_FUTURE: Micros = 4_102_444_800_000_000;
 
 impl Audit {
     pub(super) fn of(
@@ -41,13 +40,14 @@ impl Audit {
         keys: KeyRun,
     ) -> Self {
         let mut audit = Self::default();
-        let mut joints = Joints::default();
+        let (mut joints, far_future) = (Joints::default(), micros_of(Timeline::FAR_FUTURE));
         for rows in members.all().map(|member| members.target_rows(member)) {
             if let Some(&second) = rows.iter().filter(|&&row| versions[row as usize].is_current).nth(1) {
                 audit.two_current.note(second);
             }
             if spec.stored.end.is_some() {
-                rows.iter().for_each(|&row| audit.check_interval(spec, row, &versions[row as usize]));
+                rows.iter()
+                    .for_each(|&row| audit.check_interval(spec, row, &versions[row as usize], far_future));
             }
             if spec.stored.start.is_some() && spec.stored.end.is_some() {
                 rows.windows(2).for_each(|pair| joints.check(spec, versions, pair[0], pair[1], &mut audit));
@@ -63,14 +63,21 @@ impl Audit {
         audit
     }
 
+    /// Whether a repair has anything to fix or to list. Gaps may be right.
+    pub fn finds_damage(&self) -> bool {
+        let samples =
+            [&self.two_current, &self.overlaps, &self.inverted, &self.other_open_end, &self.repeated_keys];
+        samples.iter().any(|sample| sample.count > 0)
+    }
+
     #[inline]
-    fn check_interval(&mut self, spec: &CompareSpec, row: u32, version: &Version) {
+    fn check_interval(&mut self, spec: &CompareSpec, row: u32, version: &Version, far_future: Micros) {
         if spec.stored.start.is_some() && !spec.is_before_closing(version.start, version.end) {
             self.inverted.note(row);
         }
         let is_as_modelled = match version.is_current {
             true => version.end == spec.written_open_end.unwrap_or(Version::NO_END),
-            false => version.end < FAR_FUTURE,
+            false => version.end < far_future,
         };
         if !is_as_modelled {
             self.other_open_end.note(row);

@@ -3,6 +3,8 @@
 mod console;
 mod database;
 mod loader;
+mod repairer;
 
 pub use console::Console;
 pub use loader::{Loaded, Loader, Scope};
+pub use repairer::{Repaired, Repairer};

@@ -13,6 +13,16 @@ pub struct FactTable {
     pub key: String,
     pub time: Option<FactTime>,
     pub measures: Vec<String>,
+    /// The columns that tell one fact from another.
+    pub id: Vec<String>,
+}
+
+impl FactTable {
+    /// The columns by which a fact is found again: its `id`, or else all that the model knows of it.
+    pub fn identifying_columns(&self) -> impl Iterator<Item = &str> {
+        let known = self.time.iter().map(|time| &time.name).chain(&self.measures);
+        self.id.iter().chain(known.filter(|_| self.id.is_empty())).map(String::as_str)
+    }
 }
 
 /// The column that says when a fact happened.

@@ -24,6 +24,9 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// The earliest open end in use is in 2079, where SQL Server's `smalldatetime` ends.
+    pub const FAR_FUTURE: Moment = jiff::civil::datetime(2079, 1, 1, 0, 0, 0, 0);
+
     pub fn stored_type(&self) -> ValueType {
         self.stored_as.unwrap_or(self.grain.value_type())
     }
@@ -44,6 +47,11 @@ impl Timeline {
         let day = self.open_end?.date();
         let is_timestamp = self.stored_type() == ValueType::Timestamp;
         Some(day.yesterday().ok().filter(|_| is_timestamp).unwrap_or(day).at(0, 0, 0, 0))
+    }
+
+    /// From when on an end is somebody's open end, if not this model's.
+    pub fn any_open_from(&self) -> Moment {
+        self.open_from().map_or(Self::FAR_FUTURE, |open| open.min(Self::FAR_FUTURE))
     }
 
     /// How far a version's end lies before the start of the next one.

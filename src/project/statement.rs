@@ -19,12 +19,15 @@ pub fn statement(model: &Model, request: &Request) -> Result<String> {
 /// Only the target's header says which columns `rules.other_columns` is about.
 pub(super) fn generated(model: &Model, request: &Request) -> Result<String> {
     let names_them = matches!(model.rules.other_columns, Some(OtherColumns::Carry | OtherColumns::Null));
-    if request.part == Part::Rollback {
+    let request = &match request.part {
         // The script itself stops where it would need a column that it does not know.
-        let stored_columns = stored_columns(model).and_then(Result::ok).unwrap_or_default();
-        return sql::generate(model, &Request { stored_columns, ..request.clone() });
-    }
-    if !names_them || request.part != Part::Load {
+        Part::Rollback | Part::RepairRollback => Request {
+            stored_columns: stored_columns(model).and_then(Result::ok).unwrap_or_default(),
+            ..request.clone()
+        },
+        _ => request.clone(),
+    };
+    if !names_them || !(request.part == Part::Load || request.part.is_about_repair()) {
         return sql::generate(model, request);
     }
     let names = stored_columns(model).context(

@@ -9,6 +9,7 @@ mod json;
 mod losses;
 mod markdown;
 mod plan;
+mod repair;
 mod replay;
 mod sections;
 mod text;
@@ -19,6 +20,7 @@ pub use check::{CheckReport, Checked};
 pub use diff::DiffReport;
 pub use document::{Block, Document, Section};
 pub use plan::PlanReport;
+pub use repair::{RepairReport, repair_advice, repair_verdict};
 pub use replay::ReplayReport;
 pub use sections::{how_read, migration_steps, stop_codes, time};
 

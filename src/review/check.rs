@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::facts::{Ledgers, Unread, keys};
-use crate::plan::{Finding, Inputs, OverrideRun, Plan, Run, Severity, gaps};
+use crate::plan::{Finding, Inputs, OverrideRun, Plan, Run, Severity, gaps, needless_and_misnumbered};
 use crate::progress::Progress;
 use crate::table::Table;
 use crate::words::count;
@@ -20,7 +20,7 @@ pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
         .iter_mut()
         .filter(|finding| DAMAGE.contains(&finding.code) || finding.code == "name-case")
         .for_each(|finding| finding.severity = Severity::Error);
-    found.extend(gaps(plan));
+    found.extend(gaps(plan).into_iter().chain(needless_and_misnumbered(plan)));
     found.extend(fact_keys(plan, progress)?);
     if plan.comparison.spec.has_source && !plan.stops() {
         let first = Arc::new(load(plan, None, &mut found, progress)?);

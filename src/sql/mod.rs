@@ -7,6 +7,7 @@ pub mod dialect;
 mod load;
 mod queries;
 mod rekey;
+mod repair;
 mod request;
 mod script;
 pub(crate) mod syntax;
@@ -19,7 +20,7 @@ use crate::model::{Column, Fill, FilledColumn, Model};
 use crate::value::ValueType;
 use context::SqlContext;
 pub use ddl::unknown_value;
-pub use request::{Form, Part, Request};
+pub use request::{Form, Part, Repairs, Request};
 use syntax::Sql;
 
 /// The generated script. The form applies only to the load.
@@ -34,6 +35,11 @@ pub fn hash_lines(model: &Model, request: &Request) -> HashSet<String> {
     script(model, request).map(|script| script.hash_lines().collect()).unwrap_or_default()
 }
 
+/// The query for the keys that a table's repairs have removed, each with the key that took its place.
+pub fn removed_keys(model: &Model, request: &Request) -> Option<String> {
+    repair::key_map(&SqlContext::new(model, request)).map(|query| query.to_string())
+}
+
 fn script(model: &Model, request: &Request) -> Result<Sql> {
     let cx = &SqlContext::new(model, request);
     let dialect = cx.dialect;
@@ -44,7 +50,7 @@ fn script(model: &Model, request: &Request) -> Result<Sql> {
             column.name
         );
     }
-    if matches!(request.part, Part::Load | Part::Preview | Part::Migrate) {
+    if matches!(request.part, Part::Load | Part::Preview | Part::Migrate) || request.repairs.merge_identical {
         refuse_what_it_cannot_compare_or_carry(cx)?;
     }
     Ok(match request.part {
@@ -62,6 +68,8 @@ fn script(model: &Model, request: &Request) -> Result<Sql> {
         Part::Lookup => queries::lookup(cx),
         Part::Rekey => rekey::rekey(cx)?,
         Part::Migrate => ddl::migrate(cx, &request.migration)?,
+        Part::Repair => repair::repair(cx, request.repairs)?,
+        Part::RepairRollback => repair::rollback(cx, request)?,
         Part::Backup => backup::backup(cx, &request.migration),
         Part::Rollback => backup::rollback(cx, request)?,
     })

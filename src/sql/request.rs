@@ -27,6 +27,9 @@ pub enum Part {
     Preview,
     Lookup,
     Rekey,
+    Repair,
+    #[strum(serialize = "repair-rollback")]
+    RepairRollback,
     Backup,
     Rollback,
     Migrate,
@@ -37,6 +40,18 @@ impl Part {
     pub fn needs_migration(self) -> bool {
         matches!(self, Self::Migrate | Self::Backup | Self::Rollback)
     }
+
+    pub fn is_about_repair(self) -> bool {
+        matches!(self, Self::Repair | Self::RepairRollback)
+    }
+}
+
+/// The fixes that a repair makes only on request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Repairs {
+    pub close_gaps: bool,
+    pub merge_identical: bool,
+    pub remove_empty: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,4 +67,5 @@ pub struct Request {
     pub zoned: Vec<String>,
     /// For a script that copies whole rows, the columns of the target, if there is one.
     pub stored_columns: Vec<String>,
+    pub repairs: Repairs,
 }

@@ -38,4 +38,7 @@ def scripts(name, dialect, forms, folder):
     for form in forms:
         yield form, project.sql(dialect, form=form)
     if name in BROAD:
+        if {"valid_to", "current"} & set(project.housekeeping):
+            yield "repair", project.sql(dialect, "--merge-identical", "--remove-empty", part="repair")
+            yield "repair-rollback", project.sql(dialect, part="repair-rollback")
         yield "rollback", project.sql(dialect, "--base", base.path, part="rollback")

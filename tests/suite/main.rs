@@ -12,6 +12,7 @@ mod loaders;
 mod loads;
 mod model_file;
 mod project;
+mod repair;
 mod samples;
 mod screen;
 mod snapshot;

@@ -17,13 +17,16 @@ impl Resolver<'_> {
         let fact_table = |(at, spec): (usize, FactSpec)| {
             let (at, name) = (at.to_string(), spec.name.trim().to_owned());
             let key = spec.key.as_deref().or(housekeeping.name(SurrogateKey)).unwrap_or("key");
-            let measures = spec.measures.into_iter().flat_map(Texts::into_vec);
+            let names = |texts: Option<Texts>| {
+                texts.into_iter().flat_map(Texts::into_vec).map(|it| it.trim().to_owned()).collect()
+            };
             FactTable {
                 table: self.table(&["facts", &at, "table"], spec.table, format!("fact_{name}")),
                 file: spec.path.map(|file| self.snapshot(&["facts", &at, "path"], file)),
                 key: key.trim().to_owned(),
                 time: spec.time.map(|time| self.fact_time(&at, time)),
-                measures: measures.map(|measure| measure.trim().to_owned()).collect(),
+                measures: names(spec.measures),
+                id: names(spec.id),
                 name,
             }
         };
@@ -72,7 +75,14 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
             .into_iter()
             .chain(facts.time.iter().map(|time| ("time", &time.name)))
             .chain(facts.measures.iter().map(|measure| ("measures", measure)));
-        for (key, name) in columns.clone() {
+        let id = facts.id.iter().map(|name| ("id", name));
+        for (key, name) in
+            id.clone().chain([("key", &facts.key)]).duplicates_by(|(_, name)| name.to_lowercase())
+        {
+            let help = "an `id` has each column once, and leaves out the key, which a repair changes";
+            mistakes.add(&place(key), format!("`{name}` is named twice"), help);
+        }
+        for (key, name) in columns.clone().chain(id) {
             check_name(&place(key), name, mistakes);
         }
         for (key, name) in columns.duplicates_by(|(_, name)| name.to_lowercase()) {

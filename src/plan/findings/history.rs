@@ -1,11 +1,14 @@
 //! Findings about the target on its own.
 
+use itertools::Itertools;
+
 use super::examples::target_example;
 use super::warnings::warning;
 use crate::compare::RowSample;
 use crate::model::HousekeepingColumn;
 use crate::plan::finding::Finding;
 use crate::plan::load::Plan;
+use crate::plan::repair::{Defect, Inspector};
 use crate::words::{cell, count};
 
 pub fn of(plan: &Plan) -> Vec<Finding> {
@@ -17,14 +20,14 @@ pub fn of(plan: &Plan) -> Vec<Finding> {
             "overlapping-history",
             &audit.overlaps,
             "starting before the version before it ends",
-            "A fact dated in the overlap joins twice. Correct the intervals.",
+            "A fact dated in the overlap joins twice. `scdtui repair` ends each version at the next start.",
         ),
         seen(
             plan,
             "inverted-history",
             &audit.inverted,
             "with an interval that is empty or ends before it starts",
-            "No fact can join to such a row. Correct or remove it.",
+            "No fact can join to such a row. `scdtui repair` gives it an end, or removes it with --remove-empty.",
         ),
         seen(
             plan,
@@ -38,7 +41,8 @@ pub fn of(plan: &Plan) -> Vec<Finding> {
             "open-end",
             &audit.other_open_end,
             "whose end does not fit the model's open end",
-            "Set `timeline.open_end` to what the table's current rows have.",
+            "Set `timeline.open_end` to what the table's current rows have. If they have several, or a flag \
+            disagrees with its interval, `scdtui repair` mends them.",
         ),
         repeated_keys(plan),
     ]
@@ -46,10 +50,35 @@ pub fn of(plan: &Plan) -> Vec<Finding> {
 
 /// A member that left and returned has a gap by right, so only an audit reports them.
 pub fn gaps(plan: &Plan) -> Option<Finding> {
-    let remedy =
-        "A fact dated in the gap finds no version. That is right for a member that left and returned.";
+    let remedy = "A fact dated in the gap finds no version. That is right for a member that left and returned; \
+        otherwise `scdtui repair --close-gaps` closes it.";
     Some(seen(plan, "history-gaps", &plan.comparison.audit.gaps, "starting after a gap", remedy))
         .filter(|gaps| gaps.count > 0)
+}
+
+/// What only a look at every version shows, so that a preview of the load does without it.
+pub fn needless_and_misnumbered(plan: &Plan) -> impl Iterator<Item = Finding> {
+    let inspector = Inspector::new(&plan.model, &plan.comparison);
+    let found = inspector.members_with(&[Defect::Identical, Defect::Number]);
+    let finding = |defect: Defect, what: &str, remedy: &str| {
+        let rows = found.iter().flat_map(|&member| inspector.defects(member)).filter(|(_, it)| *it == defect);
+        let rows = rows.map(|(row, _)| row).collect_vec();
+        warning(defect.code(), rows.len(), &format!("{} {what}", count(rows.len(), "stored row")), remedy)
+            .with(rows.into_iter().map(|row| target_example(plan, row)))
+    };
+    let findings = [
+        finding(
+            Defect::Identical,
+            "with the tracked values of the version before it",
+            "Such a version records no change. `scdtui repair --merge-identical` joins the two.",
+        ),
+        finding(
+            Defect::Number,
+            "whose version number is not its place in the history",
+            "`scdtui repair` numbers the versions from 1.",
+        ),
+    ];
+    findings.into_iter().filter(|finding| finding.count > 0)
 }
 
 fn seen(plan: &Plan, code: &'static str, sighting: &RowSample, what: &str, remedy: &str) -> Finding {
@@ -70,7 +99,7 @@ fn repeated_keys(plan: &Plan) -> Finding {
         "repeated-surrogate-key",
         sighting.count,
         &message,
-        "A fact with such a key joins twice. Give each row its own.",
+        "A fact with such a key joins twice. Give each row its own, since `scdtui repair` cannot know which row a fact means.",
     )
     .with(sighting.rows.iter().map(|&row| target_example(plan, row).saying(key(row))))
 }

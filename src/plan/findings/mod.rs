@@ -11,7 +11,7 @@ mod warnings;
 use super::finding::{Finding, Severity};
 use super::load::Plan;
 
-pub(crate) use history::gaps;
+pub(crate) use history::{gaps, needless_and_misnumbered};
 
 pub(super) fn of(plan: &Plan) -> Vec<Finding> {
     let all = [

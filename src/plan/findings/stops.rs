@@ -163,13 +163,14 @@ fn duplicate_key(plan: &Plan) -> Finding {
 fn two_current(plan: &Plan) -> Finding {
     let seen = &plan.comparison.audit.two_current;
     let message = format!("{} with more than one current version", count(seen.count, "member"));
-    stop(
-        Stop::TwoCurrent,
-        seen.count,
-        &message,
-        "Expire all but one version in the table, or check the key and `housekeeping`.",
-    )
-    .with(seen.rows.iter().map(|&row| target_example(plan, row).saying("a second current row")))
+    let remedy = match plan.model.housekeeping.keeps_history() {
+        true => {
+            "Check the key and `housekeeping`. If they are right, `scdtui repair` expires all but the latest version."
+        }
+        false => "Remove all but one of its rows from the table, or check the key and `housekeeping`.",
+    };
+    stop(Stop::TwoCurrent, seen.count, &message, remedy)
+        .with(seen.rows.iter().map(|&row| target_example(plan, row).saying("a second current row")))
 }
 
 fn routed_to(
@@ -188,7 +189,7 @@ fn routed_to(
 
 fn open_but_not_current(plan: &Plan) -> Finding {
     let message = "whose last version has an open end but is not flagged as current";
-    let remedy = "The load would open a second row. Flag that version as current, or give it an end.";
+    let remedy = "The load would open a second row. `scdtui repair` flags that version as current. If the member has left, give it an end.";
     routed_to(plan, Stop::OpenButNotCurrent, message, remedy, |member| {
         let line = plan.comparison.latest_row(member).map_or(0, |row| plan.comparison.target.line(row));
         format!("the version is on line {line} of {}", file_name(&plan.comparison.target))

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::sql::context::{Alias, SqlContext, TGT};
 use crate::sql::ddl::migrate::fingerprint;
 use crate::sql::dialect::{Failure, Guard, UpdateStyle};
-use crate::sql::load::statements::merge_into;
+use crate::sql::load::statements::merge_into_table;
 use crate::sql::script::{Action, Step};
 use crate::sql::syntax::{Expr, Select, Sql, bracketed, clause, exists, lines, list, not, sql};
 
@@ -33,7 +33,7 @@ pub fn table(cx: &SqlContext, name: &str) -> String {
     cx.schema() + &cx.quoted(name)
 }
 
-/// The rows of the dimension (`TGT`) that have, or lack, a partner in another table.
+/// The rows (`TGT`) that have, or lack, a partner in another table.
 pub struct Partnered {
     pub table: String,
     pub alias: Alias,
@@ -47,8 +47,7 @@ impl Partnered {
         if self.has_partner { found } else { not(found) }
     }
 
-    pub fn delete(self, cx: &SqlContext) -> Sql {
-        let table = cx.dimension();
+    pub fn delete(self, cx: &SqlContext, table: &str) -> Sql {
         match cx.dialect.statements.update {
             UpdateStyle::From => {
                 lines([format!("DELETE FROM {table} AS {TGT}").into(), clause("WHERE", [self.holds()])])
@@ -59,7 +58,7 @@ impl Partnered {
             UpdateStyle::Merge => {
                 let when = if self.has_partner { "MATCHED" } else { "NOT MATCHED BY SOURCE" };
                 lines([
-                    merge_into(cx, self.table.into(), self.alias, vec![self.on]),
+                    merge_into_table(cx, table, self.table.into(), self.alias, vec![self.on]),
                     format!("WHEN {when} THEN DELETE").into(),
                 ])
             }

@@ -211,7 +211,9 @@ impl Rollback<'_> {
 
     fn delete_added(&self) -> Step {
         let (why, delete) = match self.added_rows() {
-            Some(added) => ("Delete the rows that were added since", added.delete(self.cx)),
+            Some(added) => {
+                ("Delete the rows that were added since", added.delete(self.cx, &self.cx.dimension()))
+            }
             None => (
                 "No key tells the versions apart, so every row is replaced",
                 format!("DELETE FROM {} WHERE 1 = 1", self.cx.dimension()).into(),

@@ -41,6 +41,7 @@ pub struct SqlContext<'a> {
     pub(in crate::sql) merge: Option<Merge>,
     pub(super) load_time: Option<Moment>,
     is_model_dialect: bool,
+    is_about_repair: bool,
     taken_names: HashSet<String>,
 }
 
@@ -49,7 +50,9 @@ impl<'a> SqlContext<'a> {
         let dialect = Dialect::named(request.dialect);
         let shell = match (request.part, request.form) {
             (Part::Load, Form::Procedure) => dialect.procedure.as_ref().ok(),
-            (Part::Load | Part::Migrate | Part::Rollback | Part::Rekey, _) => Some(&dialect.script),
+            (Part::Load | Part::Migrate | Part::Rollback | Part::Rekey | Part::Repair | Part::RepairRollback, _) => {
+                Some(&dialect.script)
+            }
             _ => None,
         };
         let must_merge =
@@ -65,6 +68,7 @@ impl<'a> SqlContext<'a> {
             merge: dialect.merge.ok().filter(|_| must_merge && request.part == Part::Load),
             load_time: request.load_time,
             is_model_dialect: request.dialect == model.dialect,
+            is_about_repair: request.part.is_about_repair(),
             taken_names: names.map(str::to_lowercase).collect(),
             layout,
         }
@@ -168,8 +172,12 @@ impl<'a> SqlContext<'a> {
     }
 
     /// The steps of a feed read each other many times, and views would work their rows out each time.
+    /// A repair's number must not change as the repair writes.
     pub(in crate::sql) fn scratch(&self) -> Option<Temporary> {
-        self.dialect.statements.scratch.filter(|_| self.model.feed.is_some() && self.shell.is_some())
+        self.dialect
+            .statements
+            .scratch
+            .filter(|_| (self.model.feed.is_some() || self.is_about_repair) && self.shell.is_some())
     }
 
     /// A temporary table, or in a single query the named query that stands for it.

@@ -165,6 +165,8 @@ pub struct Tables {
     pub allow: fn(&Alterations) -> Option<String>,
     /// The words that make a table from a query; `None` for `SELECT ... INTO`.
     pub create_as: Option<&'static str>,
+    /// Whether the quoted table does not exist, for an engine that has no `CREATE TABLE IF NOT EXISTS`.
+    pub is_missing: Option<fn(&str) -> Expr>,
     /// What precedes the query of an insert that gives an identity column its values.
     pub overriding: &'static str,
 }
@@ -243,6 +245,11 @@ pub struct Statements {
     pub materialize: Option<&'static str>,
     pub intersect: &'static str,
     pub update: UpdateStyle,
+    /// Otherwise the named queries of an `INSERT` stand before its `SELECT`.
+    pub with_precedes_insert: bool,
+    /// Whether a foreign key points at the table of this name, for an engine that then deletes no row
+    /// which a fact pointed at when the transaction began.
+    pub holds_referenced_rows: Option<fn(Expr) -> Expr>,
     /// Whether only a `MERGE`, and no `INSERT`, clashes with another load.
     pub inserts_by_merge: bool,
     /// Whether a `SELECT` that numbers its rows takes a bare NULL for an integer, which most columns then refuse.

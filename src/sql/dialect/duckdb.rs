@@ -6,7 +6,7 @@ use super::description::{
 use super::shell::{Body, Shell};
 use super::standard;
 use crate::model::Clock;
-use crate::sql::syntax::{Expr, Sql, call, choose, comment, lines, paragraphs, quoted, sql};
+use crate::sql::syntax::{Expr, Select, Sql, call, choose, comment, exists, lines, paragraphs, quoted, sql};
 use crate::value::ValueType;
 
 pub const DUCKDB: Dialect = Dialect {
@@ -83,6 +83,10 @@ pub const DUCKDB: Dialect = Dialect {
     statements: Statements {
         temporary: Temporary::Table(|name| format!("CREATE OR REPLACE TEMP TABLE {name} AS")),
         staging: Staging::View("CREATE OR REPLACE TEMP VIEW"),
+        holds_referenced_rows: Some(|table| {
+            let is_referenced = call!("lower", "FK.referenced_table").equals(call!("lower", table));
+            exists(Select::one().from("duckdb_constraints()", "FK").filter([is_referenced]))
+        }),
         ..standard::STATEMENTS
     },
     script: Shell {
@@ -157,6 +161,10 @@ fn wrap(body: &Body) -> Sql {
         set_zone,
     ];
     let unlock = format!("DROP VIEW {};", body.lock_table);
-    let end = [body.drops.clone(), unlock.into(), "COMMIT;".into(), restore_zone];
+    let commit = lines([unlock, "COMMIT;".into()]);
+    let end = match body.after.is_empty() {
+        true => [body.drops.clone(), commit, restore_zone],
+        false => [paragraphs([commit, body.after.clone()]), body.drops.clone(), restore_zone],
+    };
     paragraphs([lines(start), body.statements.clone(), lines(end)])
 }

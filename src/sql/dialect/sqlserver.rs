@@ -140,6 +140,7 @@ pub const SQL_SERVER: Dialect = Dialect {
             format!("{} {} {}", it.column, it.type_name, if it.is_required { "NOT NULL" } else { "NULL" })
         },
         create_as: None,
+        is_missing: Some(|table| object_id(table).is_null()),
         ..standard::TABLES
     },
     statements: Statements {
@@ -147,6 +148,7 @@ pub const SQL_SERVER: Dialect = Dialect {
         temporary: Temporary::SelectInto,
         drops_at_once: true,
         update: UpdateStyle::Join,
+        with_precedes_insert: true,
         merge_hint: " WITH (HOLDLOCK)",
         compile_late: Some(|statements| {
             indented(statements)

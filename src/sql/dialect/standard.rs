@@ -65,6 +65,7 @@ pub const TABLES: Tables = Tables {
     retype: |retype| format!("{} SET DATA TYPE {}", retype.column, retype.type_name),
     allow: |_| None,
     create_as: Some("CREATE TABLE"),
+    is_missing: None,
     overriding: "",
 };
 
@@ -78,6 +79,8 @@ pub const STATEMENTS: Statements = Statements {
     materialize: None,
     intersect: "INTERSECT",
     update: UpdateStyle::From,
+    with_precedes_insert: false,
+    holds_referenced_rows: None,
     inserts_by_merge: false,
     numbering_types_null: false,
     hides_variables: false,

@@ -138,7 +138,7 @@ pub fn merge_into(cx: &SqlContext, rows: Sql, alias: Alias, on: Vec<Expr>) -> Sq
     merge_into_table(cx, &cx.dimension(), rows, alias, on)
 }
 
-fn merge_into_table(cx: &SqlContext, table: &str, rows: Sql, alias: Alias, on: Vec<Expr>) -> Sql {
+pub fn merge_into_table(cx: &SqlContext, table: &str, rows: Sql, alias: Alias, on: Vec<Expr>) -> Sql {
     let into = format!("MERGE INTO {table}{} AS TGT", cx.dialect.statements.merge_hint);
     lines([into.into(), sql!["USING ", rows, " AS ", alias, Sql::gap().nest().group(), clause("ON", on)]])
 }

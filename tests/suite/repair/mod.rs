@@ -1,0 +1,4 @@
+//! The repair of a damaged history.
+
+mod command;
+mod properties;
