@@ -30,6 +30,8 @@ pub enum Action {
     Next(isize),
     ShowRecord,
     ShowMember,
+    ShowRepair,
+    RepairMenu,
     OutcomeMenu,
     FilterByColumn,
     SortMenu,
@@ -95,7 +97,7 @@ impl Binding {
 const LISTS: &[Pane] = &[Rows, Diff];
 const ON_A_MEMBER: &[Pane] = &[Rows, Diff, Member];
 const EVERY: &[Pane] =
-    &[Columns, Rows, Diff, Erased, Reports, Sql, Member, Findings, Override, Replay, AsOf, Query];
+    &[Columns, Rows, Diff, Erased, Reports, Sql, Member, Findings, Repair, Override, Replay, AsOf, Query];
 
 /// The first binding that fits wins. The footer keeps this order, and drops from the end what does not fit.
 #[rustfmt::skip]
@@ -120,6 +122,8 @@ pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Explore", &[
         key("enter", Action::ShowRecord, "The member before and after, and why").only(ON_A_MEMBER).hint("why", ON_A_MEMBER),
         key("v", Action::ShowMember, "The member's versions on a timeline").hint("versions", LISTS),
+        key("F", Action::ShowRepair, "The damaged members, before and after a repair").hint("repair", &[Findings]),
+        key("enter", Action::RepairMenu, "Choose the fixes that are made only on request").only(&[Repair]).hint("more fixes", &[Repair]),
         key("enter", Action::AskDate, "Pick the date").only(&[AsOf]).hint("date", &[AsOf]),
         key("enter", Action::AskQuery, "Edit the query").only(&[Query]).hint("query", &[Query]),
         key("/", Action::Search, "Search the columns, members, rows or statement").hint("search", &[Rows, Diff, AsOf]),

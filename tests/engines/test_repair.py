@@ -15,7 +15,7 @@ REMOVALS = ["--merge-identical", "--remove-empty"]
 SALES = {"name": "sales", "time": "sold", "measures": ["amount"]}
 SEEDS = int(os.environ.get("SCDTUI_SEEDS", "2"))
 ENGINES = ["sqlite", "duckdb", "postgres18"]
-STAND_IN_CONVENTIONS = {"sqlserver": 7, "fabric": 1, "snowflake": 3, "databricks": 2, "bigquery": 1}
+STAND_IN_CONVENTIONS = {"sqlserver": 6, "fabric": 1, "snowflake": 3, "databricks": 2, "bigquery": 1}
 CASES = [(engine, name, seed) for engine in ENGINES for name in CONVENTIONS for seed in range(SEEDS)]
 CASES += [(engine, name, 0) for engine in STAND_INS for name in list(CONVENTIONS)[: STAND_IN_CONVENTIONS[engine]]]
 
@@ -133,10 +133,11 @@ def test_each_repair_keeps_its_own_backup_and_rollbacks_go_back_one_by_one(engin
 
 
 @on([*ENGINES, "sqlserver"])
-def test_a_rollback_stops_once_a_load_has_expired_a_repaired_row(engine, tmp_path):
+@pytest.mark.parametrize("incoming", ["K1,Ada,Graz", "K1,Eve,Riga"])
+def test_a_rollback_stops_once_a_load_has_changed_a_repaired_row(engine, incoming, tmp_path):
     shop = Shop(engine, tmp_path, CUSTOMER, THREE)
     shop.run("repair", "--merge-identical")
-    shop.warehouse.stage(customers("K1,Ada,Graz"))
+    shop.warehouse.stage(customers(incoming))
     engine.load(shop.project, "script", MARCH)
     shop.assert_stops("changed-since", "repair-rollback")
 

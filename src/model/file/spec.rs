@@ -398,4 +398,6 @@ pub struct FactSpec {
     pub time: Option<OrderSpec>,
     /// The columns that reports add up.
     pub measures: Option<Texts>,
+    /// The columns that tell one fact from another, by which a repair's rollback finds it again.
+    pub id: Option<Texts>,
 }

@@ -50,9 +50,15 @@ impl<'a> SqlContext<'a> {
         let dialect = Dialect::named(request.dialect);
         let shell = match (request.part, request.form) {
             (Part::Load, Form::Procedure) => dialect.procedure.as_ref().ok(),
-            (Part::Load | Part::Migrate | Part::Rollback | Part::Rekey | Part::Repair | Part::RepairRollback, _) => {
-                Some(&dialect.script)
-            }
+            (
+                Part::Load
+                | Part::Migrate
+                | Part::Rollback
+                | Part::Rekey
+                | Part::Repair
+                | Part::RepairRollback,
+                _,
+            ) => Some(&dialect.script),
             _ => None,
         };
         let must_merge =

@@ -59,7 +59,16 @@ fn members(cx: &SqlContext) -> Index {
     let open_end = cx.model.timeline.open_from();
     // SQL Server's filters have no OR, and every row that a load opens has the open end.
     let is_current = match (cx.has(Current), cx.housekeeping(BARE, ValidTo), open_end) {
-        (false, Some(end), Some(open_end)) => Some(end.is(">=", cx.interval_literal(open_end))),
+        (false, Some(end), Some(open_end)) => {
+            let zoned = cx
+                .dialect
+                .tables
+                .indexes
+                .as_ref()
+                .filter(|_| cx.model.housekeeping.declared(ValidTo).is_zoned);
+            let open_end = cx.interval_literal(open_end);
+            Some(end.is(">=", zoned.map_or(open_end.clone(), |syntax| (syntax.instant)(open_end))))
+        }
         _ => cx.is_current(BARE),
     };
     Index {

@@ -196,6 +196,8 @@ pub struct Indexes {
     /// `None` where an index would do harm, and is only dropped.
     pub create: Option<fn(&Index) -> Sql>,
     pub drop: fn(&Index) -> String,
+    /// A timestamp in UTC as a constant that an index's filter can compare with a zoned column.
+    pub instant: fn(Expr) -> Expr,
     /// The length that a text key without one gets, and the greatest that an index takes.
     pub text_key: Option<(u32, u32)>,
     /// Whether a unique index may take keys that differ only by case or trailing spaces for one.

@@ -74,6 +74,7 @@ pub const DUCKDB: Dialect = Dialect {
         indexes: Some(Indexes {
             create: None,
             drop: standard::drop_index,
+            instant: |time| time,
             text_key: None,
             blurs_text: false,
             blocks_changes: true,

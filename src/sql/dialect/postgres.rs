@@ -101,6 +101,7 @@ pub const POSTGRES: Dialect = Dialect {
                 standard::create_index(index, &index.name, &table, &index.columns)
             }),
             drop: standard::drop_index,
+            instant: |time| call!("timezone", "'UTC'", time),
             text_key: None,
             blurs_text: false,
             blocks_changes: false,

@@ -90,6 +90,7 @@ pub const SQLITE: Dialect = Dialect {
                 standard::create_index(index, &name, &index.table, &index.columns)
             }),
             drop: standard::drop_index,
+            instant: |time| time,
             text_key: None,
             blurs_text: false,
             blocks_changes: false,

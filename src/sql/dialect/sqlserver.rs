@@ -126,6 +126,7 @@ pub const SQL_SERVER: Dialect = Dialect {
         indexes: Some(Indexes {
             create: Some(create_index),
             drop: |index| format!("DROP INDEX IF EXISTS {} ON {}{}", index.name, index.schema, index.table),
+            instant: |time| time,
             text_key: Some((USUAL_KEY, LONGEST_NVARCHAR)),
             blurs_text: true,
             blocks_changes: false,

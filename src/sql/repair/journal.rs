@@ -14,8 +14,10 @@ use crate::sql::script::{Action, Query, Step};
 use crate::sql::syntax::{Expr, Select, Sql, bracketed, call, lines, sql, with};
 use crate::value::ValueType;
 
-/// The column, and the temporary table of one row, that hold a repair's number.
+/// The column that holds a repair's number.
 pub const NUMBER: &str = "scd_repair";
+/// The temporary table whose one row has the number of the repair in hand.
+pub const THIS_REPAIR: &str = "scd_this_repair";
 
 const FLAGS: [&str; 4] = ["is_removed", "takes_values", "gives_values", "new_flag"];
 const NEW_VALUES: [(HousekeepingColumn, &str); 4] =
@@ -64,7 +66,7 @@ impl RepairContext<'_> {
     }
 
     fn number(&self) -> String {
-        format!("(SELECT {} FROM {})", self.own(NUMBER), self.temporary(NUMBER))
+        format!("(SELECT {} FROM {})", self.own(NUMBER), self.temporary(THIS_REPAIR))
     }
 
     /// The rows of a journal that are this repair's.
@@ -78,7 +80,7 @@ impl RepairContext<'_> {
         let number = if ahead == 0 { latest } else { latest.infix("+", ahead) };
         let select = Select::new([number.named(&self.own(NUMBER))]).from(self.journal(), BAK);
         let columns = vec![(self.own(NUMBER), ValueType::Integer)];
-        Step::temporary(self, why, NUMBER, Query { with: Vec::new(), select, columns })
+        Step::temporary(self, why, THIS_REPAIR, Query { with: Vec::new(), select, columns })
     }
 
     /// The journal's own columns, each with a value of its type and with what it is called in the queries.

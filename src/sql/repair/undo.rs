@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
-use super::journal::NUMBER;
+use super::journal::{NUMBER, THIS_REPAIR};
 use super::terms::{RepairContext, as_flag, equal_or_null, is_clear, is_set};
-use crate::model::FactTable;
+use crate::model::{Column, FactTable};
 use crate::model::HousekeepingColumn::{Current, SurrogateKey, ValidFrom, ValidTo, Version};
 use crate::sql::backup::copies::{self, BAK, FACT, Partnered};
 use crate::sql::context::{Alias, TGT};
 use crate::sql::dialect::{Failure, Guard, Transaction};
 use crate::sql::script::{Action, Step};
-use crate::sql::syntax::{Expr, Select, Sql, all, any, bracketed, call, union_all};
+use crate::sql::syntax::{Expr, Select, Sql, all, any, any_column, bracketed, call, union_all};
 
 /// A row of the journal, where `BAK` is a removed row.
 const LOG: Alias = "LOG";
@@ -32,7 +32,7 @@ pub fn steps(rx: &RepairContext, columns: &[String]) -> Vec<Step> {
     let guards = [
         Some(Guard::new(
             NO_REPAIR,
-            Select::one().from(rx.temporary(NUMBER), BAK).filter([is_clear(rx.own_column(BAK, NUMBER))]),
+            Select::one().from(rx.temporary(THIS_REPAIR), BAK).filter([is_clear(rx.own_column(BAK, NUMBER))]),
         )),
         Some(Guard::new(CHANGED_SINCE, changed_since(rx))),
         rx.model
@@ -110,7 +110,20 @@ fn changed_since(rx: &RepairContext) -> Sql {
     let removed_twice = removed_rows(rx)
         .group_by(rx.by_stored_member(BAK).into_iter().chain(marks).collect())
         .having(Expr::from("COUNT(*)").is(">", "1"));
-    reused.into_iter().fold(union_all(changed, removed_twice), union_all)
+    reused.into_iter().chain(overwritten_since(rx)).fold(union_all(changed, removed_twice), union_all)
+}
+
+/// The merged versions on which a load has overwritten a value, which their old rows would take back.
+fn overwritten_since(rx: &RepairContext) -> Option<Select> {
+    let differs = |column: &Column| {
+        let value = |alias| rx.by_value(rx.comparable(rx.stored(alias, column), column.value_type), column);
+        rx.differs(value(TGT), value(BAK), column.value_type)
+    };
+    let is_overwritten = any_column(rx.model.columns.iter().filter(|it| it.change.overwrites()).map(differs))?;
+    let merged = Select::one().from(rx.own_rows(&rx.journal()), BAK).join("JOIN", rx.dimension(), TGT, vec![rx.is_new_row()]);
+    // Without a transaction, the repair may have failed before it copied the values.
+    (rx.dialect.statements.transaction != Transaction::Nothing)
+        .then(|| merged.filter([is_set(rx.noted("gives_values")), is_overwritten]))
 }
 
 /// Whether the fact `alias` looks like the repointed one `BAK`.
@@ -167,7 +180,7 @@ fn forget(rx: &RepairContext) -> Vec<Step> {
     };
     let numbered = |journal: String| {
         let on = rx.own_column(TGT, NUMBER).equals(rx.own_column(BAK, NUMBER));
-        Partnered { table: rx.temporary(NUMBER), alias: BAK, on, has_partner: true }.delete(rx, &journal)
+        Partnered { table: rx.temporary(THIS_REPAIR), alias: BAK, on, has_partner: true }.delete(rx, &journal)
     };
     let journals = rx.model.facts.iter().map(|facts| rx.repointed(facts)).chain([rx.journal()]);
     let deletes = [removed.delete(rx, &rx.removed_rows())].into_iter().chain(journals.map(numbered));

@@ -75,6 +75,7 @@ impl App {
             Choice::Prompt(purpose) => self.open_prompt(purpose),
             Choice::Outcomes(outcomes) => self.change_list(|list| list.selection.outcomes = outcomes),
             Choice::Sort(sort) => self.change_list(|list| list.selection.sort = sort),
+            Choice::Repairs(repairs) => self.panes.statement.repairs = repairs,
             Choice::Command(command) => return Ok(Some(command)),
             Choice::Stay => {}
         }

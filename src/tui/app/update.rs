@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::App;
 use crate::model::Address;
+use crate::sql::Part;
 use crate::tui::command::{Command, Demand};
 use crate::tui::keys::{self, Action};
 use crate::tui::modal::{MenuKind, Modal, Purpose};
@@ -75,6 +76,8 @@ impl App {
             Action::Next(step) => self.next(step),
             Action::ShowRecord => self.show_record()?,
             Action::ShowMember => self.workspace.show(Pane::Member),
+            Action::ShowRepair => self.workspace.show(Pane::Repair),
+            Action::RepairMenu => self.open_menu(MenuKind::Repairs),
             Action::OutcomeMenu => self.open_list_menu(MenuKind::Outcomes),
             Action::FilterByColumn => self.change_list(|list| list.follows_column = !list.follows_column),
             Action::SortMenu => self.open_list_menu(MenuKind::Sort),
@@ -88,6 +91,9 @@ impl App {
                 self.restate(|statement, document| statement.cycle_dialect(document, step))
             }
             Action::CycleForm => self.restate(|statement, _| statement.cycle_form()),
+            Action::CyclePart(_) if self.workspace.tab == Pane::Repair => {
+                self.restate(|statement, _| statement.show_part(Part::Repair))
+            }
             Action::CyclePart(step) => {
                 self.restate(|statement, document| statement.cycle_part(document, step))
             }

@@ -7,6 +7,7 @@ use ratatui::text::Line;
 use super::prompt::Purpose;
 use super::settings::Setting;
 use crate::browse::{Outcomes, Sort};
+use crate::sql::Repairs;
 use crate::table::Field;
 use crate::tui::command::{Command, Output};
 use crate::tui::document::Step;
@@ -22,6 +23,7 @@ pub enum MenuKind {
     Values(Setting),
     Outcomes,
     Sort,
+    Repairs,
     SourceCells {
         line: u32,
         cells: Vec<(Field, Option<String>)>,
@@ -37,6 +39,7 @@ pub enum Choice {
     Prompt(Purpose),
     Outcomes(Outcomes),
     Sort(Option<Sort>),
+    Repairs(Repairs),
     Command(Command),
     Stay,
 }

@@ -10,6 +10,7 @@ use super::table;
 use crate::browse::{Outcomes, Sort};
 use crate::model::{Change, Column, Compare, Edit, Model, Overwrite};
 use crate::rules::Outcome;
+use crate::sql::Repairs;
 use crate::table::Field;
 use crate::tui::command::{Command, Demand};
 use crate::tui::document::Step;
@@ -41,6 +42,7 @@ impl Menu {
             MenuKind::Values(setting) => (setting.path.to_owned(), values(setting)),
             MenuKind::Outcomes => ("Show".to_owned(), outcomes(selection.outcomes)),
             MenuKind::Sort => ("Sort by".to_owned(), sorts(workspace.document.model(), selection.sort)),
+            MenuKind::Repairs => ("Fixes on request".to_owned(), repairs(panes.statement.repairs)),
             MenuKind::SourceCells { line, cells } => {
                 (format!("What if source line {line} had another"), source_cells(*line, cells))
             }
@@ -60,6 +62,37 @@ impl Menu {
         };
         Self { title, items }
     }
+}
+
+fn repairs(now: Repairs) -> Vec<Item> {
+    let Repairs { close_gaps, merge_identical, remove_empty } = now;
+    let item = |key, option: &str, is_on, toggled, meaning: &str| {
+        let detail = format!("Now {}. {meaning}", if is_on { "on" } else { "off" });
+        Item::new(option, Choice::Repairs(toggled)).key(key).saying(detail)
+    };
+    vec![
+        item(
+            'c',
+            "--close-gaps",
+            close_gaps,
+            Repairs { close_gaps: !close_gaps, ..now },
+            "Extends a version to the next start.",
+        ),
+        item(
+            'm',
+            "--merge-identical",
+            merge_identical,
+            Repairs { merge_identical: !merge_identical, ..now },
+            "Joins versions with the same tracked values.",
+        ),
+        item(
+            'r',
+            "--remove-empty",
+            remove_empty,
+            Repairs { remove_empty: !remove_empty, ..now },
+            "Removes rows that are valid at no time.",
+        ),
+    ]
 }
 
 fn change_types(workspace: &Workspace) -> impl Iterator<Item = Item> {

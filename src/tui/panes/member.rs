@@ -9,19 +9,18 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use super::members::Members;
+use super::periods::{Axis, date, flaw};
 use super::rows::is_compared;
 use crate::browse::{Cover, Period, same_member};
 use crate::compare::MemberId;
 use crate::model::{Change, HousekeepingColumn, Role};
 use crate::plan::{Event, EventFate, MemberRows, Page, Plan, Record, RowChange};
-use crate::report::time;
 use crate::tui::canvas::Canvas;
 use crate::tui::grid::{Cells, Grid};
 use crate::tui::pane::Pane;
 use crate::tui::worker::{Jobs, Pace, Same, Task, same};
 use crate::tui::workspace::Workspace;
 use crate::tui::{text, theme};
-use crate::value::Moment;
 
 #[derive(Default)]
 pub struct Member {
@@ -37,8 +36,7 @@ pub struct MemberHistory {
     pub page: Page,
     events: Vec<Event>,
     lines: Vec<Entry>,
-    /// Every start and end, in order. They are drawn evenly spaced, so that a gap of a millisecond shows.
-    bounds: Vec<Moment>,
+    axis: Axis,
     /// The page's columns, those that vary between versions first.
     columns: Vec<usize>,
 }
@@ -136,11 +134,7 @@ impl MemberHistory {
         let after = page.timeline(timeline, rows.iter().map(|row| &row.after));
         let events = plan.events(member);
         let bounds = before.iter().chain(&after).flat_map(|it| [it.start, it.end]);
-        let bounds = bounds
-            .chain(events.iter().map(|event| timeline.grain.cut(event.time)))
-            .sorted()
-            .dedup()
-            .collect();
+        let axis = Axis::new(bounds.chain(events.iter().map(|event| timeline.grain.cut(event.time))));
         let section = |heading, periods: Vec<Period>, is_after| {
             let heading = (!periods.is_empty()).then_some(Entry::Heading(heading));
             heading
@@ -166,7 +160,7 @@ impl MemberHistory {
             }
         };
         let columns = (0..page.columns.len()).sorted_by_cached_key(rank).collect();
-        Ok(Self { plan: Arc::clone(plan), member, page, events, lines, bounds, columns })
+        Ok(Self { plan: Arc::clone(plan), member, page, events, lines, axis, columns })
     }
 
     pub fn rows(&self) -> &MemberRows {
@@ -186,7 +180,7 @@ impl MemberHistory {
             Entry::Period { period, is_after } => (period, is_after),
             Entry::Event(at) => return self.event(&self.events[at], bar_width, has_end),
             Entry::Displaced(period) => {
-                let bar = text::line(format!("! {}", self.bar(period, "━", bar_width)), theme::WARNING);
+                let bar = text::line(format!("! {}", self.axis.bar(period, "━", bar_width)), theme::WARNING);
                 return [bar, date(period.start)]
                     .into_iter()
                     .chain(has_end.then(|| date(period.end)))
@@ -196,8 +190,11 @@ impl MemberHistory {
         let mut cells = vec![Line::default(), date(period.start)];
         cells.extend(has_end.then(|| date(period.end)));
         let (mark, fill, style) = match period.cover {
-            Cover::Gap => (' ', "·", theme::WARNING),
-            Cover::Overlap => ('x', "▒", theme::ERROR),
+            Cover::Gap | Cover::Overlap => {
+                let (mark, fill, style, word) = flaw(period.cover);
+                cells.push(text::line(word, style));
+                (mark, fill, style)
+            }
             Cover::Version(at) => {
                 let row = &self.rows().rows[at];
                 cells.extend(self.values(row, is_after));
@@ -205,11 +202,7 @@ impl MemberHistory {
                 (mark, "━", style)
             }
         };
-        let word = [(Cover::Gap, "gap"), (Cover::Overlap, "overlap")]
-            .into_iter()
-            .find(|(it, _)| *it == period.cover);
-        cells.extend(word.map(|(_, word)| text::line(word, style)));
-        cells[0] = text::line(format!("{mark} {}", self.bar(period, fill, bar_width)), style);
+        cells[0] = text::line(format!("{mark} {}", self.axis.bar(period, fill, bar_width)), style);
         cells
     }
 
@@ -221,7 +214,7 @@ impl MemberHistory {
             EventFate::Known | EventFate::Superseded => ('=', theme::MUTED),
         };
         let time = self.plan.model.timeline.grain.cut(event.time);
-        let dot = self.bar(Period { cover: Cover::Gap, start: time, end: time }, "●", bar_width);
+        let dot = self.axis.bar(Period { cover: Cover::Gap, start: time, end: time }, "●", bar_width);
         let mut cells = vec![text::line(format!("{mark} {dot}"), style), date(event.time)];
         cells.extend(has_end.then(|| text::line(event.fate.to_string(), style)));
         match &event.values {
@@ -254,20 +247,4 @@ impl MemberHistory {
         };
         self.columns.iter().map(cell).collect()
     }
-
-    fn bar(&self, period: Period, fill: &str, width: usize) -> String {
-        let x = |time: Moment| {
-            self.bounds.partition_point(|&bound| bound < time) * width / (self.bounds.len() - 1).max(1)
-        };
-        let start = x(period.start).min(width - 1);
-        let length = x(period.end).saturating_sub(start).max(1);
-        let tip = if period.end == Moment::MAX { "▶" } else { fill };
-        format!("{}{}{tip}", " ".repeat(start), fill.repeat(length - 1))
-    }
-}
-
-/// The record and the columns further right have the exact times.
-fn date(moment: Moment) -> Line<'static> {
-    let is_bound = moment != Moment::MIN && moment != Moment::MAX;
-    text::line(if is_bound { time(moment)[..10].to_owned() } else { String::new() }, theme::MUTED)
 }

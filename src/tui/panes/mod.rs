@@ -10,7 +10,9 @@ mod losses;
 pub mod member;
 pub mod members;
 mod override_run;
+mod periods;
 mod query;
+mod repair;
 mod replay;
 mod reports;
 pub mod rows;
@@ -31,6 +33,7 @@ use crate::plan::{Finding, OverrideRun};
 pub struct Panes {
     rows: members::Members,
     moved: members::Members,
+    repair: repair::Repair,
     replay: replay::Replays,
     pub erased: erased::Erased,
     pub reports: reports::Reports,
@@ -84,6 +87,7 @@ impl Panes {
         self.override_run.catch_up(workspace, jobs);
         self.losses.catch_up(workspace, jobs);
         self.reports.catch_up(workspace, jobs);
+        self.repair.catch_up(workspace, jobs, self.statement.repairs);
         self.replay.catch_up(workspace, jobs);
         self.as_of.catch_up(workspace, jobs);
         self.query.catch_up(workspace, jobs);
@@ -108,6 +112,7 @@ impl Panes {
             Pane::Erased => self.erased.view(workspace, canvas, area),
             Pane::Reports => self.reports.view(workspace, canvas, area),
             Pane::Member => self.member.view(canvas, area),
+            Pane::Repair => self.repair.view(workspace, canvas, area),
             Pane::Override => self.override_run.view(workspace, canvas, area),
             Pane::AsOf => self.as_of.view(workspace, canvas, area),
             Pane::Query => self.query.view(workspace, canvas, area),
@@ -124,10 +129,11 @@ pub fn tabs(workspace: &Workspace) -> Vec<Pane> {
         Diff => workspace.document.scenario.is_change(),
         Erased => erased::count(workspace) > 0,
         Reports => workspace.document.scenario.is_change() || !workspace.document.model().facts.is_empty(),
+        Repair => repair::is_needed(workspace),
         Override => workspace.document.model().overrides.contains_key(&DialectName::Sqlite),
         _ => true,
     };
-    [Rows, Diff, Erased, Reports, Sql, Member, Findings, Override, Replay, AsOf, Query]
+    [Rows, Diff, Erased, Reports, Sql, Member, Findings, Repair, Override, Replay, AsOf, Query]
         .into_iter()
         .filter(is_offered)
         .collect()

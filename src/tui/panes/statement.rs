@@ -13,7 +13,7 @@ use crate::model::DialectName;
 use crate::project::Base;
 use crate::project::statement;
 use crate::review::{DiffLine, Scenario, StatementDiff};
-use crate::sql::{Form, Part, Request};
+use crate::sql::{Form, Part, Repairs, Request};
 use crate::tui::canvas::Canvas;
 use crate::tui::document::Document;
 use crate::tui::highlight::highlighted;
@@ -34,6 +34,8 @@ pub struct Statement {
     /// Whether the user has left a tool's own file for the SQL that would do the same.
     wants_sql: bool,
     pub search: String,
+    /// For the repair and its preview.
+    pub repairs: Repairs,
     /// The requests are the proposal's and the base's, which differ in their migration.
     script: Task<(Same<Scenario>, Option<[Request; 2]>), Script>,
 }
@@ -73,6 +75,7 @@ impl Statement {
             dialect: self.dialect.unwrap_or(document.model().dialect),
             form: if self.part == Part::Load { self.form } else { Form::default() },
             part: self.part,
+            repairs: if self.part == Part::Repair { self.repairs } else { Repairs::default() },
             load_time: document.adjustments.load_time,
             ..Request::default()
         }
@@ -85,6 +88,10 @@ impl Statement {
     pub fn cycle_dialect(&mut self, document: &Document, step: isize) {
         self.wants_sql = true;
         self.dialect = Some(cycled(DialectName::VARIANTS, self.request(document).dialect, step));
+    }
+
+    pub fn show_part(&mut self, part: Part) {
+        (self.part, self.wants_sql) = (part, true);
     }
 
     pub fn cycle_form(&mut self) {

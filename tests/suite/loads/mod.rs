@@ -9,6 +9,6 @@ mod hashes;
 mod migrations;
 mod overrides;
 mod own_table;
-mod properties;
+pub mod properties;
 mod renames;
 mod scenario;

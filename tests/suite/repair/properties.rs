@@ -16,6 +16,7 @@ use scdtui::review::check;
 use scdtui::sql::{self, Part, Repairs, Request};
 use scdtui::table::Table;
 
+use crate::loads::properties::for_random;
 use crate::project::{COLUMNS, Project};
 
 const HOUSEKEEPING: [&str; 7] = [
@@ -89,45 +90,51 @@ fn fails_check(model: &Model, inputs: Inputs) -> bool {
         .any(|it| it.severity == Severity::Error || ["open-end", "version-numbers"].contains(&it.code))
 }
 
-proptest! {
-    #![proptest_config(seeded())]
+#[test]
+fn the_preview_is_the_whole_script_which_can_run_again_and_be_undone() {
+    let table = (select(&HOUSEKEEPING[..]), select(&TIMELINES[..]), prop::collection::vec(row(), 0..24));
+    for_random(
+        (table, prop::bool::weighted(0.1), any::<[bool; 3]>()),
+        200,
+        |((housekeeping, timeline, rows), repeats_a_key, options)| {
+            let [close_gaps, merge_identical, remove_empty] = *options;
+            let asked = Repairs { close_gaps, merge_identical, remove_empty };
+            let plan = Arc::new(plan_of(housekeeping, timeline, rows, *repeats_a_key));
+            let repair = Repair::of(&plan, asked, &Progress::default()).unwrap();
+            assert!(repair.members.iter().all(|member| !repair.sentences(member).is_empty()));
 
-    #[test]
-    fn the_preview_is_the_whole_script_which_can_run_again_and_be_undone(
-        housekeeping in select(&HOUSEKEEPING[..]),
-        timeline in select(&TIMELINES[..]),
-        rows in prop::collection::vec(row(), 0..24),
-        repeats_a_key in prop::bool::weighted(0.1),
-        [close_gaps, merge_identical, remove_empty] in any::<[bool; 3]>(),
-    ) {
-        let (asked, plan) = (Repairs { close_gaps, merge_identical, remove_empty }, Arc::new(plan_of(housekeeping, timeline, &rows, repeats_a_key)));
-        let repair = Repair::of(&plan, asked, &Progress::default()).unwrap();
-        prop_assert!(repair.members.iter().all(|member| !repair.sentences(member).is_empty()));
+            let (target, nothing) = (&plan.comparison.target, Table::default());
+            let loader =
+                Loader::new(&plan.model, &Migration::default(), plan.inputs.load_time, &nothing, target)
+                    .unwrap();
+            let scope = Scope { target_rows: (0..target.len() as u32).collect(), ..Scope::default() };
+            let database = loader.prepare(&scope).unwrap();
+            let connection = &database.connection;
+            connection
+                .execute_batch("CREATE TABLE fact_sales AS SELECT rowid AS id, sk, code FROM dim_customer")
+                .unwrap();
+            let state = || {
+                ["dim_customer", "fact_sales"]
+                    .map(|table| query(connection, &format!("SELECT * FROM {table}")))
+            };
+            let damaged = state();
 
-        let (target, nothing) = (&plan.comparison.target, Table::default());
-        let loader = Loader::new(&plan.model, &Migration::default(), plan.inputs.load_time, &nothing, target).unwrap();
-        let scope = Scope { target_rows: (0..target.len() as u32).collect(), ..Scope::default() };
-        let database = loader.prepare(&scope).unwrap();
-        let connection = &database.connection;
-        connection.execute_batch("CREATE TABLE fact_sales AS SELECT rowid AS id, sk, code FROM dim_customer").unwrap();
-        let state = || ["dim_customer", "fact_sales"].map(|table| query(connection, &format!("SELECT * FROM {table}")));
-        let damaged = state();
+            connection.execute_batch(&script(&plan, Part::Repair, asked)).unwrap();
+            assert_eq!(texts(&loader.read_back(&database, &scope).unwrap().table), texts(&repair.table()));
+            let astray = "SELECT id FROM fact_sales AS f WHERE (SELECT COUNT(*) FROM dim_customer AS d WHERE d.sk = f.sk AND d.code = f.code) <> 1";
+            assert!(plan.model.facts.is_empty() || *repeats_a_key || query(connection, astray).is_empty());
+            if !repair.leaves_damage() {
+                let model = Model { facts: Vec::new(), ..plan.model.clone() };
+                let repaired = Inputs { target: Arc::new(repair.table()), ..plan.inputs.clone() };
+                assert!(!fails_check(&model, repaired));
+            }
 
-        connection.execute_batch(&script(&plan, Part::Repair, asked)).unwrap();
-        prop_assert_eq!(texts(&loader.read_back(&database, &scope).unwrap().table), texts(&repair.table()));
-        let astray = "SELECT id FROM fact_sales AS f WHERE (SELECT COUNT(*) FROM dim_customer AS d WHERE d.sk = f.sk AND d.code = f.code) <> 1";
-        prop_assert!(plan.model.facts.is_empty() || repeats_a_key || query(connection, astray).is_empty());
-        if !repair.leaves_damage() {
-            let model = Model { facts: Vec::new(), ..plan.model.clone() };
-            let repaired = Inputs { target: Arc::new(repair.table()), ..plan.inputs.clone() };
-            prop_assert!(!fails_check(&model, repaired));
-        }
-
-        let repaired = state();
-        connection.execute_batch(&script(&plan, Part::Repair, asked)).unwrap();
-        prop_assert_eq!(&state(), &repaired);
-        let rolled_back = connection.execute_batch(&script(&plan, Part::RepairRollback, asked));
-        prop_assert_eq!(rolled_back.is_ok(), repaired != damaged, "{:?}", rolled_back);
-        prop_assert_eq!(state(), damaged);
-    }
+            let repaired = state();
+            connection.execute_batch(&script(&plan, Part::Repair, asked)).unwrap();
+            assert_eq!(state(), repaired);
+            let rolled_back = connection.execute_batch(&script(&plan, Part::RepairRollback, asked));
+            assert_eq!(rolled_back.is_ok(), repaired != damaged, "{rolled_back:?}");
+            assert_eq!(state(), damaged);
+        },
+    );
 }

@@ -13,6 +13,7 @@ mod pty;
 mod random;
 #[cfg(unix)]
 mod readme;
+mod repair;
 mod statement;
 #[cfg(unix)]
 mod stopping;
