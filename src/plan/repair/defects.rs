@@ -126,7 +126,8 @@ impl<'a> Inspector<'a> {
     pub(super) fn in_order(&self, member: MemberId) -> Cow<'a, [u32]> {
         let rows = self.comparison.target_rows(member);
         let interval = |row: u32| (self.version(row).start, self.version(row).end);
-        let rank = |&row: &u32| (interval(row), self.comparison.surrogate_key(row as usize), self.number(row));
+        let rank =
+            |&row: &u32| (interval(row), self.comparison.surrogate_key(row as usize), self.number(row));
         match rows.is_sorted_by(|&a, &b| interval(a) < interval(b)) {
             true => rows.into(),
             false => rows.iter().copied().sorted_by_cached_key(rank).collect(),

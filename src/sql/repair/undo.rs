@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::journal::{NUMBER, THIS_REPAIR};
 use super::terms::{RepairContext, as_flag, equal_or_null, is_clear, is_set};
-use crate::model::{Column, FactTable};
 use crate::model::HousekeepingColumn::{Current, SurrogateKey, ValidFrom, ValidTo, Version};
+use crate::model::{Column, FactTable};
 use crate::sql::backup::copies::{self, BAK, FACT, Partnered};
 use crate::sql::context::{Alias, TGT};
 use crate::sql::dialect::{Failure, Guard, Transaction};
@@ -119,8 +119,14 @@ fn overwritten_since(rx: &RepairContext) -> Option<Select> {
         let value = |alias| rx.by_value(rx.comparable(rx.stored(alias, column), column.value_type), column);
         rx.differs(value(TGT), value(BAK), column.value_type)
     };
-    let is_overwritten = any_column(rx.model.columns.iter().filter(|it| it.change.overwrites()).map(differs))?;
-    let merged = Select::one().from(rx.own_rows(&rx.journal()), BAK).join("JOIN", rx.dimension(), TGT, vec![rx.is_new_row()]);
+    let is_overwritten =
+        any_column(rx.model.columns.iter().filter(|it| it.change.overwrites()).map(differs))?;
+    let merged = Select::one().from(rx.own_rows(&rx.journal()), BAK).join(
+        "JOIN",
+        rx.dimension(),
+        TGT,
+        vec![rx.is_new_row()],
+    );
     // Without a transaction, the repair may have failed before it copied the values.
     (rx.dialect.statements.transaction != Transaction::Nothing)
         .then(|| merged.filter([is_set(rx.noted("gives_values")), is_overwritten]))

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::Line;
-use unicode_width::UnicodeWidthStr;
 
 use super::periods::{Axis, date, flaw};
 use crate::browse::{Cover, Period};
@@ -64,8 +63,8 @@ impl Repair {
         };
         let area = canvas.lines(area, text::wrapped(verdict, area.width, theme::STRONG));
         let advice = advice.iter().flat_map(|words| text::wrapped(words, area.width, theme::MUTED));
-        let Some(member) = repair.members.get(workspace.cursor(Pane::Repair)).or(repair.members.last())
-        else {
+        let chosen = workspace.cursor(Pane::Repair).min(repair.members.len().saturating_sub(1));
+        let Some(member) = repair.members.get(chosen) else {
             return canvas.excerpt(area, advice.collect());
         };
         let listed = repair.members.len().min(usize::from(area.height / 4).max(1)) as u16;
@@ -79,7 +78,14 @@ impl Repair {
                 let member = &repair.members[at];
                 let style = if member.is_left() { theme::WARNING } else { theme::PLAIN };
                 vec![
-                    text::line(text::shortened(&repair.plan.key(member.member), 60), theme::PLAIN),
+                    text::line(
+                        format!(
+                            "{}{}",
+                            if at == chosen { "▸" } else { " " },
+                            text::shortened(&repair.plan.key(member.member), 60)
+                        ),
+                        theme::PLAIN,
+                    ),
                     text::line(member.in_brief(), style),
                 ]
             },
@@ -141,15 +147,20 @@ impl<'a> Timelines<'a> {
                 text::line(format!("{mark} {:bar_width$} ", axis.bar(period, fill, bar_width)), style);
             for moment in [period.start, period.end] {
                 let day = date(moment).to_string();
-                line.push_span(text::span(format!("{day}{}", " ".repeat(11 - day.width())), theme::MUTED));
+                line.push_span(text::span(format!("{day:11}"), theme::MUTED));
             }
             line.push_span(text::span(words, style));
             line
         };
-        let key = text::shortened(&self.repair.plan.key(self.member.member), 40);
         let (shown, stored) = (self.before.len(), self.member.rows.len());
-        let part = if shown < stored { format!(", {shown} of its {stored} rows") } else { String::new() };
-        let mut lines = vec![text::line(format!("{key} before{part}"), theme::STRONG)];
+        let title = if shown < stored { format!("Before, {shown} of {stored}") } else { "Before".to_owned() };
+        let has_key = self.page.position(Role::Housekeeping(SurrogateKey)).is_some();
+        let mut heading = text::line(format!("{title:0$} ", bar_width + 2), theme::STRONG);
+        heading.push_span(text::span(
+            format!("{:11}{:11}{}", "from", "until", if has_key { "key, values" } else { "values" }),
+            theme::MUTED,
+        ));
+        let mut lines = vec![heading];
         lines.extend(before.into_iter().map(|period| line(period, false)));
         if self.member.is_changed() {
             lines.push(text::line("After", theme::STRONG));

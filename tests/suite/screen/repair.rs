@@ -13,12 +13,12 @@ fn a_damaged_member_has_a_timeline_before_and_after_its_repair() {
     let mut app = Driver::new(launch(project.path("model.yaml")), 80, 24);
     app.press("F").shows(&[
         "K1 overlap",
-        "K1 before",
+        "Before from until",
         "2025-03-01 overlap",
         "After",
         "2025-01-01 2025-03-01 1 Oslo",
     ]);
-    app.press("j").shows(&["K3 before", "neither"]).lacks("After");
+    app.press("j").shows(&["▸K3 left: two versions with one start", "neither"]).lacks("After");
 }
 
 #[test]
@@ -29,7 +29,11 @@ fn a_fix_on_request_changes_the_preview_and_the_script() {
         .press("F")
         .shows(&["--merge-identical would remove 1 version"])
         .lacks("K2 identical");
-    app.press("enter m j").shows(&["and removes 1", "K2 identical versions", "Its facts belong to key 3"]);
+    app.press("enter m j").shows(&[
+        "and removes 1",
+        "K2 identical versions",
+        "key 4 is identical to the version before it",
+    ]);
     app.press("p").shows(&["sqlite repair", "Adjacent versions that agree"]);
 }
 
