@@ -170,3 +170,13 @@ def test_the_current_flag_moves_under_a_unique_index(engine, tmp_path):
     assert {row["valid_from"] for row in warehouse.rows() if row["is_current"]} == {datetime(2026, 2, 1)}
     engine.run(warehouse.project.sql(engine.dialect, part="repair-rollback"))
     assert_same_rows(warehouse.rows(), before)
+
+
+@on(["sqlite", "postgres18"])
+def test_a_cascade_into_a_table_that_is_not_listed_stops_a_removal(engine, tmp_path):
+    shop = Shop(engine, tmp_path, CUSTOMER, THREE, [sale(1, 3)])
+    engine.run(f"CREATE TABLE visits (sk BIGINT REFERENCES {TABLE} ON DELETE CASCADE); INSERT INTO visits VALUES (3);")
+    shop.assert_stops("cascade", "repair", "--merge-identical")
+    shop.project = Project(tmp_path, CUSTOMER | {"facts": [SALES, {"name": "visits", "table": "visits"}]})
+    shop.run("repair", "--merge-identical")
+    assert engine.rows("visits") == [{"sk": 2}]

@@ -143,3 +143,9 @@ def test_a_shell_that_carries_on_after_an_error_changes_nothing(engine, fault, t
         with suppress(sqlite3.Error):
             engine.connection.execute(statement)
     assert list(engine.connection.iterdump()) == loaded
+
+
+@on(["sqlite", "postgres18"])
+def test_a_cascade_into_a_table_that_is_not_listed_stops_a_rollback(engine, tmp_path):
+    facts = f"CREATE TABLE sales (sk BIGINT REFERENCES {TABLE} ON DELETE CASCADE);"
+    Release(engine, tmp_path, CUSTOMER, CUSTOMER, facts).assert_stops("cascade")

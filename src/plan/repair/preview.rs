@@ -115,7 +115,7 @@ impl Repair {
         let Repaired { rows, key_map } = run(plan, asked, damage.runs(plan), progress)?;
 
         let repaired = Inputs { source: None, target: Arc::new(rows.table), ..plan.inputs.clone() };
-        let compared = repaired.compare(model, &[], progress)?;
+        let compared = repaired.compare(model, &[], None, progress)?;
         let after = Inspector::new(model, &compared);
         let mut left = Survey::of(&after, asked);
         let places: HashMap<u32, u32> =

@@ -1,10 +1,9 @@
 //! Tables that hold copies of rows, and the statements that remove rows and put them back.
 
-use itertools::Itertools;
-
+use crate::model::TableName;
 use crate::sql::context::{Alias, SqlContext, TGT};
 use crate::sql::ddl::migrate::fingerprint;
-use crate::sql::dialect::{Failure, Guard, UpdateStyle};
+use crate::sql::dialect::{Catalogued, Failure, Guard, UpdateStyle};
 use crate::sql::load::statements::merge_into_table;
 use crate::sql::script::{Action, Step};
 use crate::sql::syntax::{Expr, Select, Sql, bracketed, clause, exists, lines, list, not, sql};
@@ -20,6 +19,11 @@ const LONGEST_STEM: usize = 44;
 const UNKNOWN_COLUMNS: Failure = Failure {
     code: "unknown-columns",
     cause: "rows must be inserted again, and the table has columns that the model lacks; generate this script with --target",
+};
+
+const CASCADE: Failure = Failure {
+    code: "cascade",
+    cause: "a foreign key would delete or change rows of a table that is not listed; add that table under facts",
 };
 
 /// The unquoted name of a table beside the dimension. Copies that differ in `about` get different names.
@@ -90,6 +94,20 @@ pub fn insert_again(cx: &SqlContext, known: &[String], rows: Select) -> Step {
 /// Stops `insert_again` from leaving a column empty, where it must list them.
 pub fn unknown_columns(cx: &SqlContext, known: &[String], rows: Select) -> Option<Guard> {
     let other_columns = cx.dialect.tables.identity.as_ref().filter(|_| cx.uses_identity())?.other_columns?;
-    let table = cx.model.table.0.iter().map(|part| cx.quoted(part)).collect_vec();
+    let table = catalogued(cx, &cx.model.table).quoted_parts;
     Some(Guard::new(UNKNOWN_COLUMNS, rows.filter([exists(other_columns(&table, known))])))
+}
+
+/// Stops the deletion of `rows` from reaching into a table whose facts nobody has looked after.
+pub fn cascade(cx: &SqlContext, rows: Select) -> Option<Guard> {
+    let listed: Vec<_> = cx.model.facts.iter().map(|facts| catalogued(cx, &facts.table)).collect();
+    let foreign_keys = cx.dialect.tables.cascades?(&catalogued(cx, &cx.model.table), &listed);
+    Some(Guard::new(CASCADE, rows.filter([exists(foreign_keys)])))
+}
+
+fn catalogued(cx: &SqlContext, table: &TableName) -> Catalogued {
+    Catalogued {
+        quoted_parts: table.0.iter().map(|part| cx.quoted(part)).collect(),
+        bare_name: table.bare().to_owned(),
+    }
 }

@@ -137,6 +137,12 @@ impl Rollback<'_> {
         })
     }
 
+    /// The same as a condition before any column is changed back. `None` stands for every row.
+    fn added_now(&self) -> Option<Expr> {
+        let can_tell = self.cx.has(SurrogateKey) || self.migration.renamed.is_empty();
+        self.added_rows().filter(|_| can_tell).map(|rows| rows.holds())
+    }
+
     fn removed_rows(&self) -> Select {
         let is_kept = |same| exists(Select::one().from(self.cx.dimension(), TGT).filter([same]));
         Select::one().from(&self.backup, BAK).filter(self.is_same_row().map(is_kept).map(not))
@@ -159,16 +165,12 @@ impl Rollback<'_> {
             .is_same_row()
             .map(|_| union_all(repeated(cx, &self.backup, BAK), repeated(now, &now.dimension(), TGT)));
         let newer_facts = now.model.facts.iter().filter_map(|facts| {
+            // Keys that the migration made go with their column.
             let on = vec![now.column(FACT, &facts.key).equals(now.housekeeping(TGT, SurrogateKey)?)];
             let rows =
                 Select::one().from(now.dimension(), TGT).join("JOIN", now.table_name(&facts.table), FACT, on);
-            // Keys that the migration made go with their column.
             Some(Sql::from(
-                rows.filter(
-                    self.added_rows()
-                        .map(|it| it.holds())
-                        .filter(|_| !self.migration.adds_housekeeping(SurrogateKey)),
-                ),
+                rows.filter(self.added_now().filter(|_| !self.migration.adds_housekeeping(SurrogateKey))),
             ))
         });
         let known =
@@ -176,6 +178,7 @@ impl Rollback<'_> {
         let guards = [
             repeated.map(|offenders| Guard::new(REPEATED_KEY, offenders)),
             newer_facts.reduce(union_all).map(|offenders| Guard::new(NEWER_FACTS, offenders)),
+            copies::cascade(now, Select::one().from(now.dimension(), TGT).filter(self.added_now())),
             copies::unknown_columns(cx, &known, self.removed_rows()),
         ];
         guards.into_iter().flatten().collect()

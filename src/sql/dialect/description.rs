@@ -165,10 +165,18 @@ pub struct Tables {
     pub allow: fn(&Alterations) -> Option<String>,
     /// The words that make a table from a query; `None` for `SELECT ... INTO`.
     pub create_as: Option<&'static str>,
+    /// A query for the foreign keys that act when a row of the first table is deleted, but for those of the others.
+    pub cascades: Option<fn(&Catalogued, &[Catalogued]) -> Select>,
     /// Whether the quoted table does not exist, for an engine that has no `CREATE TABLE IF NOT EXISTS`.
     pub is_missing: Option<fn(&str) -> Expr>,
     /// What precedes the query of an insert that gives an identity column its values.
     pub overriding: &'static str,
+}
+
+/// A table, for a query on the engine's catalog.
+pub struct Catalogued {
+    pub quoted_parts: Vec<String>,
+    pub bare_name: String,
 }
 
 pub struct Identity {

@@ -69,6 +69,7 @@ pub const FABRIC: Dialect = Dialect {
         }),
         primary_key: PrimaryKey::Added("PRIMARY KEY NONCLUSTERED", "NOT ENFORCED"),
         indexes: None,
+        cascades: None,
         can_retype: |_, _| false,
         ..SQL_SERVER.tables
     },

@@ -18,7 +18,7 @@ mod standard;
 use crate::model::DialectName;
 pub use description::Dialect;
 pub(super) use description::{
-    Alterations, Index, Merge, PrimaryKey, Retype, Staging, Temporary, Transaction, UpdateStyle,
+    Alterations, Catalogued, Index, Merge, PrimaryKey, Retype, Staging, Temporary, Transaction, UpdateStyle,
 };
 pub(super) use shell::{Body, Failure, Guard, Shell, Variable};
 pub use sqlite::SQLITE;

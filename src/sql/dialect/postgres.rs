@@ -3,12 +3,15 @@
 use itertools::Itertools;
 
 use super::description::{
-    Dialect, Hash, Identity, Indexes, Merge, Retype, Staging, Statements, Tables, Text, Time, Types, Values,
+    Catalogued, Dialect, Hash, Identity, Indexes, Merge, Retype, Staging, Statements, Tables, Text, Time,
+    Types, Values,
 };
 use super::shell::{Body, Shell};
 use super::standard;
 use crate::model::Clock;
-use crate::sql::syntax::{Expr, Sql, call, case, comment, exists, indented, lines, paragraphs, quoted, sql};
+use crate::sql::syntax::{
+    Expr, Select, Sql, call, case, comment, exists, indented, lines, paragraphs, quoted, sql,
+};
 use crate::value::ValueType;
 
 /// The database's own collation tells all texts apart, and gives way to that of an indexed column.
@@ -108,6 +111,7 @@ pub const POSTGRES: Dialect = Dialect {
         }),
         adds_at_once: true,
         retype,
+        cascades: Some(cascades),
         overriding: " OVERRIDING SYSTEM VALUE",
         ..standard::TABLES
     },
@@ -210,6 +214,20 @@ fn token(value: Expr, value_type: ValueType) -> Expr {
         ValueType::Timestamp => call!("to_char", value, "'YYYY-MM-DD HH24:MI:SS.US'"),
         _ => value.cast("TEXT"),
     }
+}
+
+/// Each partition of a table repeats its parent's foreign keys.
+fn cascades(table: &Catalogued, others: &[Catalogued]) -> Select {
+    let id = |table: &Catalogued| string(&table.quoted_parts.join(".")).cast("regclass");
+    let acts = Expr::from("FK.confdeltype").is_among(vec!["'c'".into(), "'n'".into(), "'d'".into()]);
+    Select::one()
+        .from("pg_constraint", "FK")
+        .filter([
+            Expr::from("FK.confrelid").equals(id(table)),
+            acts,
+            Expr::from("FK.conparentid").equals("0"),
+        ])
+        .filter(standard::is_none_of("FK.conrelid", others.iter().map(id).collect()))
 }
 
 /// A cast to `VARCHAR(n)` would cut a longer text short without a word.

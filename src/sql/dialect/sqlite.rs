@@ -1,11 +1,11 @@
 //! SQLite, which also runs the preview. Decimals, dates, timestamps and JSON are their canonical text.
 
-use super::description::{Dialect, Hash, Indexes, Statements, Tables, Text, Time, Types, Values};
+use super::description::{Catalogued, Dialect, Hash, Indexes, Statements, Tables, Text, Time, Types, Values};
 use super::shell::{Body, Guard, Shell};
 use super::standard;
 use crate::model::{Clock, Grain};
 use crate::sql::syntax::{
-    Expr, Sql, bracketed, call, choose, exists, lines, paragraphs, quoted, sql, stacked,
+    Expr, Select, Sql, bracketed, call, choose, exists, lines, paragraphs, quoted, sql, stacked,
 };
 use crate::value::ValueType;
 
@@ -96,6 +96,7 @@ pub const SQLITE: Dialect = Dialect {
             blocks_changes: false,
         }),
         can_retype: |_, _| false,
+        cascades: Some(cascades),
         ..standard::TABLES
     },
     statements: Statements {
@@ -170,6 +171,21 @@ fn step_back(time: Expr, count: i8, grain: Grain) -> Expr {
             )
         }
     }
+}
+
+fn cascades(table: &Catalogued, others: &[Catalogued]) -> Select {
+    let name = |table: &Catalogued| standard::string(&table.bare_name, "char", "||", "").collate("NOCASE");
+    let schema = if let [schema, _] = &table.quoted_parts[..] { format!("{schema}.") } else { String::new() };
+    let acts = Expr::from("FK.on_delete").is_among(vec![
+        "'CASCADE'".into(),
+        "'SET NULL'".into(),
+        "'SET DEFAULT'".into(),
+    ]);
+    let points_at_it = Expr::from("FK.\"table\"").equals(name(table));
+    Select::one()
+        .from(format!("{schema}sqlite_master"), "TAB")
+        .join("JOIN", "pragma_foreign_key_list(TAB.name)", "FK", vec![points_at_it, acts])
+        .filter(others.iter().map(|other| Expr::from("TAB.name").is("<>", name(other))))
 }
 
 /// A guard breaks its check, and so rolls back. That takes the temporary tables with it, which every write reads.

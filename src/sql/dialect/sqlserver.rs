@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::description::{
-    Dialect, Hash, Identity, Index, Indexes, Merge, Padding, Statements, Tables, Temporary, Text, Time,
-    Types, UpdateStyle, Values,
+    Catalogued, Dialect, Hash, Identity, Index, Indexes, Merge, Padding, Statements, Tables, Temporary, Text,
+    Time, Types, UpdateStyle, Values,
 };
 use super::shell::{Body, Shell};
 use super::standard;
@@ -141,6 +141,7 @@ pub const SQL_SERVER: Dialect = Dialect {
             format!("{} {} {}", it.column, it.type_name, if it.is_required { "NOT NULL" } else { "NULL" })
         },
         create_as: None,
+        cascades: Some(cascades),
         is_missing: Some(|table| object_id(table).is_null()),
         ..standard::TABLES
     },
@@ -295,6 +296,15 @@ fn other_columns(table: &[String], names: &[String]) -> Select {
         Expr::from("COL.name").is_among(names.iter().map(|it| literal(ValueType::TEXT, it, "N")).collect());
     let is_other = [Expr::from("COL.object_id").equals(object_id(&table.join("."))), not(is_named)];
     Select::one().from(catalog(table, "columns"), "COL").filter(is_other)
+}
+
+fn cascades(table: &Catalogued, others: &[Catalogued]) -> Select {
+    let id = |table: &Catalogued| object_id(&table.quoted_parts.join("."));
+    let acts = Expr::from("FK.delete_referential_action").is("<>", "0");
+    Select::one()
+        .from(catalog(&table.quoted_parts, "foreign_keys"), "FK")
+        .filter([Expr::from("FK.referenced_object_id").equals(id(table)), acts])
+        .filter(standard::is_none_of("FK.parent_object_id", others.iter().map(id).collect()))
 }
 
 fn obstacles(table: &[String]) -> Sql {

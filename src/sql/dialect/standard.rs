@@ -8,7 +8,7 @@ use super::description::{
 };
 use super::shell::{Body, Guard};
 use crate::model::Grain;
-use crate::sql::syntax::{Expr, Sql, call, clause, exists, indented, lines, quoted, sql};
+use crate::sql::syntax::{Expr, Sql, call, clause, exists, indented, lines, not, quoted, sql};
 use crate::value::ValueType;
 
 pub const VALUES: Values = Values {
@@ -65,6 +65,7 @@ pub const TABLES: Tables = Tables {
     retype: |retype| format!("{} SET DATA TYPE {}", retype.column, retype.type_name),
     allow: |_| None,
     create_as: Some("CREATE TABLE"),
+    cascades: None,
     is_missing: None,
     overriding: "",
 };
@@ -234,6 +235,11 @@ pub fn create_index(index: &Index, name: &str, table: &str, columns: &[String]) 
     let unique = if index.is_unique { "UNIQUE " } else { "" };
     let create = format!("CREATE {unique}INDEX {name} ON {table} ({})", columns.join(", "));
     lines([create.into(), clause("WHERE", index.conditions.clone())])
+}
+
+/// Leaves out these values, if there are any.
+pub fn is_none_of(value: &'static str, others: Vec<Expr>) -> Option<Expr> {
+    (!others.is_empty()).then(|| not(Expr::from(value).is_among(others)))
 }
 
 pub fn drop_index(index: &Index) -> String {

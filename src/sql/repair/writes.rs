@@ -4,7 +4,7 @@ use super::journal::NUMBER;
 use super::terms::{RepairContext, is_clear, is_set};
 use crate::model::FactTable;
 use crate::model::HousekeepingColumn::{Current, SurrogateKey, ValidTo, Version};
-use crate::sql::backup::copies::{BAK, FACT, Partnered};
+use crate::sql::backup::copies::{self, BAK, FACT, Partnered};
 use crate::sql::context::TGT;
 use crate::sql::dialect::{Failure, Guard};
 use crate::sql::load::statements::{self, Assignment, Update};
@@ -55,6 +55,10 @@ impl RepairContext<'_> {
 pub fn steps(rx: &RepairContext) -> Vec<Step> {
     let mut steps = Vec::new();
     if rx.removes_rows() {
+        let rows =
+            Select::one().from(rx.own_rows(&rx.journal()), BAK).filter([is_set(rx.noted("is_removed"))]);
+        let guard = copies::cascade(rx, rows).map(|guard| Action::Guards(vec![guard]));
+        steps.extend(guard.map(|guard| Step::new("Stop if a removal would reach into another table", guard)));
         let dimension = (rx.dimension(), TGT);
         steps.push(rx.copy_for_removal(
             "Keep the rows that are removed",

@@ -23,7 +23,10 @@ SQL_SERVER = Product("SQL_LATIN1_GENERAL_CP1_CI_AS", "LATIN1_GENERAL_CI_AS")
 FABRIC = Product("LATIN1_GENERAL_100_BIN2_UTF8", "LATIN1_GENERAL_100_BIN2_UTF8")
 
 # No table here has a foreign key or a trigger.
-EMPTY_VIEWS = {"foreign_keys": ["parent_object_id", "referenced_object_id"], "triggers": ["parent_id", "is_disabled"]}
+EMPTY_VIEWS = {
+    "foreign_keys": ["parent_object_id", "referenced_object_id", "delete_referential_action"],
+    "triggers": ["parent_id", "is_disabled"],
+}
 
 
 @dataclass
