@@ -3,7 +3,8 @@
 
     python3 benches/run.py [plan] [commands] [shapes] [screen] [facts] [scale] [--members N] [--warm]
 
-Builds the release binary, and keeps its data and DuckDB's command line under target/bench. Needs Linux or macOS.
+Builds the release binary unless SCDTUI names one, and keeps its data and DuckDB's command line under target/bench.
+Needs Linux or macOS.
 """
 
 import argparse
@@ -16,23 +17,26 @@ from decimal import Decimal
 from pathlib import Path
 
 import facts
+import query
 import shapes
 from measure import Command, Reading, Tools, in_turns, run
 
 BENCH = Path(__file__).resolve().parent
 WORK = Path(os.environ.get("SCDTUI_BENCH_DATA", BENCH.parent / "target" / "bench"))
 DUCKDB = "duckdb-cli==2.0.1"
+PLAN = ["plan", "model.yaml", "--format", "json"]
 FLIP = ["diff", "model.yaml", "--set", "segment=type1", "--fail-on", "never", "--format", "json"]
 
 
 def install() -> Tools:
-    subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=BENCH.parent, check=True)
+    if "SCDTUI" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=BENCH.parent, check=True)
     if not (WORK / "duckdb").exists():
         subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", WORK / "duckdb", DUCKDB], check=True)
     # The native program, and not the Python script that starts it.
     duckdb = max((WORK / "duckdb").rglob("duckdb*"), key=lambda path: path.stat().st_size)
     duckdb.chmod(0o755)
-    return Tools(str(BENCH.parent / "target" / "release" / "scdtui"), str(duckdb))
+    return Tools(os.environ.get("SCDTUI", str(BENCH.parent / "target" / "release" / "scdtui")), str(duckdb))
 
 
 def data(members: int) -> Path:
@@ -52,7 +56,7 @@ def confirm(counts: shapes.Counts, wanted: shapes.Counts) -> None:
 
 
 def size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.iterdir() if path.stem in ("source", "target", "hashed", "sales"))
+    return sum(path.stat().st_size for path in folder.iterdir() if path.stem in ("source", "target", "sales"))
 
 
 def show(work: str, members: int, ours: Reading, theirs: Reading, file_bytes: int) -> None:
@@ -71,18 +75,25 @@ class Bench:
         print("|---|--:|--:|--:|--:|--:|--:|")
 
     def time(self, work: str, members: int, arguments: Command, folder: Path | None = None) -> Reading:
-        """DuckDB always counts the plain files of as many members."""
+        """DuckDB counts the plain files of as many members."""
         plain = data(members)
-        query = [self.tools.duckdb, "-csv", "-f", str(BENCH / "duckdb-fastest.sql")]
-        jobs = ([self.tools.scdtui, *arguments], folder or plain), (query, plain)
-        ours, theirs = in_turns(self.rounds, self.repeats, *jobs)
-        confirm({name: int(n) for name, n in next(csv.DictReader(theirs.output.splitlines())).items()}, expected(plain))
-        show(work, members, ours, theirs, size(folder or plain))
+        ours, theirs = self.beside(work, members, (arguments, folder or plain), (query.counts(plain), plain))
+        confirm(theirs, expected(plain))
         return ours
 
+    def beside(
+        self, work: str, members: int, ours: tuple[Command, Path], theirs: tuple[str, Path]
+    ) -> tuple[Reading, shapes.Counts]:
+        jobs = ([self.tools.scdtui, *ours[0]], ours[1]), ([self.tools.duckdb, "-csv", "-c", theirs[0]], theirs[1])
+        own, other = in_turns(self.rounds, self.repeats, *jobs)
+        show(work, members, own, other, size(ours[1]))
+        return own, {name: int(n) for name, n in next(csv.DictReader(other.output.splitlines())).items()}
+
     def count(self, work: str, members: int, folder: Path | None = None, counts: shapes.Counts | None = None) -> None:
-        reading = self.time(work, members, ["plan", "model.yaml", "--format", "json"], folder)
-        confirm(json.loads(reading.output)["summary"], counts or expected(data(members)))
+        confirm(json.loads(self.time(work, members, PLAN, folder).output)["summary"], counts or expected(data(members)))
+
+    def reshaped(self, shape: shapes.Shape) -> tuple[Path, shapes.Counts]:
+        return shapes.prepare(self.tools, data(self.members // shape.share), shape.write)
 
     def plan(self) -> None:
         for members in (self.members // 1000, self.members // 10, self.members):
@@ -98,10 +109,17 @@ class Bench:
         confirm(json.loads(self.time("`diff`", members, FLIP).output)["proposed"], expected(data(members), "flipped"))
         self.time("`check`", members, ["check", "model.yaml"])
         self.time("`init`", members, ["init", "source.csv", "--target", "target.csv"])
+        self.time("`repair`", members, ["repair", "model.yaml"], self.reshaped(shapes.Shape(shapes.damaged))[0])
 
     def shapes(self) -> None:
-        for name, (write, share) in shapes.SHAPES.items():
-            self.count(name, self.members // share, *shapes.prepare(self.tools, data(self.members // share), write))
+        for name, shape in shapes.SHAPES.items():
+            members, (folder, counts) = self.members // shape.share, self.reshaped(shape)
+            if not shape.suits_duckdb:
+                self.count(f"{name} (DuckDB reads the plain files)", members, folder, counts)
+                continue
+            ours, theirs = self.beside(name, members, (PLAN, folder), (query.counts(folder, shape.key), folder))
+            confirm(json.loads(ours.output)["summary"], counts)
+            confirm(theirs, counts)
 
     def scale(self) -> None:
         self.count("`plan`", self.members * 10)
@@ -116,10 +134,16 @@ class Bench:
         if (sales["rows_restated"], sales["measures_restated"]["amount"]) != facts.figures_of_join(theirs.output):
             sys.exit(f"wrong sums: {sales}, where {theirs.output} is right")
         show("`diff` with ten facts a member", self.members, ours, theirs, size(plain) + size(folder))
-        self.screen(folder)
+        self.drive(folder)
 
-    def screen(self, folder: Path | None = None) -> None:
-        model = (folder or data(self.members)) / "model.yaml"
+    def screen(self) -> None:
+        self.drive(data(self.members))
+        for name in ("200 columns", "every row changed", "a feed, one event for each member", "a dbt snapshot"):
+            print(f"\n{name}", flush=True)
+            self.drive(self.reshaped(shapes.SHAPES[name])[0])
+
+    def drive(self, folder: Path) -> None:
+        model = folder / "model.yaml"
         subprocess.run(
             ["cargo", "bench", "--locked", "--quiet", "--bench", "screen", "--", model], cwd=BENCH, check=True
         )

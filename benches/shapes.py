@@ -76,18 +76,105 @@ def composite_key(shape: Reshaper) -> Counts:
 
 def stored_hashes(shape: Reshaper) -> Counts:
     usual = "surrogate_key: customer_sk, valid_from: valid_from, valid_to: valid_to, current: is_current"
-    shape.model("target.csv", "hashed.csv", f"housekeeping: {{{usual}, type1_hash: h1, type2_hash: h2}}\n")
+    shape.model(more=f"housekeeping: {{{usual}, type1_hash: h1, type2_hash: h2}}\n")
     shape.copy(sides=("source",))
     shape.rewrite_target("written.csv")
-    (shape.folder / "written.csv").rename(shape.folder / "hashed.csv")
+    (shape.folder / "written.csv").rename(shape.folder / "target.csv")
     return shape.counts
 
 
 def wide(shape: Reshaper) -> Counts:
-    copies = [(f"{ATTRS[n % 12]}_{n}", ATTRS[n % 12], 1 if n % 12 < 6 else 2) for n in range(187)]
-    shape.model(more="".join(f"  - {{name: {name}, change: type{kind}}}\n" for name, _, kind in copies))
-    shape.copy("*, " + ", ".join(f"{original} AS {name}" for name, original, _ in copies))
+    """Where a member changes at all, each further column of that type does so by its own one in ten chance."""
+    further = {f"t{1 + n % 2}_{n}": 1 + n % 2 for n in range(187)}
+    shape.model(more="".join(f"  - {{name: {name}, change: type{kind}}}\n" for name, kind in further.items()))
+
+    def columns(row: str, may_change: dict[int, str]) -> str:
+        def value(name: str, kind: int) -> str:
+            draw = f"CASE WHEN {may_change[kind]} AND hash({row}, '{name}') % 10 = 0 THEN {row} ELSE '' END"
+            return f"'v' || hash(r.{KEY} || '{name}' || {draw}) % 100000000 AS {name}"
+
+        return ", ".join(value(name, kind) for name, kind in further.items())
+
+    def differs(names: list[str]) -> str:
+        return f"({' OR '.join(f'r.{name} IS DISTINCT FROM t.{name}' for name in names)})"
+
+    stored = columns("r.customer_sk", {1: "FALSE", 2: "r.is_current = 'false'"})
+    shape.sql(f"COPY (SELECT r.*, {stored} FROM {shape.rows('target')} AS r) TO 'target.csv'")
+    incoming = columns(f"r.{KEY}", {1: differs(ATTRS[:6]), 2: differs(ATTRS[6:])})
+    current = f"(FROM {shape.rows('target')} WHERE is_current = 'true') AS t USING ({KEY})"
+    shape.sql(f"COPY (SELECT r.*, {incoming} FROM {shape.rows('source')} AS r LEFT JOIN {current}) TO 'source.csv'")
     return shape.counts
+
+
+def shuffled(shape: Reshaper) -> Counts:
+    shape.model()
+    shape.copy(sides=("source",))
+    shape.sql(f"COPY (FROM {shape.rows('target')} ORDER BY hash(customer_sk)) TO 'target.csv'")
+    return shape.counts
+
+
+def long_text(shape: Reshaper) -> Counts:
+    shape.model(more="  - {name: t1_notes, change: type1}\n")
+    shape.copy(f"*, repeat('Called on ' || md5({KEY}) || ', no answer. ', 20) AS t1_notes")
+    return shape.counts
+
+
+def ten_versions(shape: Reshaper) -> Counts:
+    shape.model()
+    shape.copy(sides=("source",))
+    day = "CAST(DATE '2000-01-01' + 100 * ({})::INT AS TEXT)".format
+    earlier = (
+        f"SELECT * EXCLUDE (n) REPLACE (CAST(customer_sk::BIGINT + 10000000 * (n + 1) AS TEXT) AS customer_sk,"
+        f" 'Town ' || n AS city, {day('n')} AS valid_from, {day('n + 1')} AS valid_to, 'false' AS is_current)"
+        f" FROM {shape.rows('target')}, range(9) AS t(n) WHERE is_current = 'true'"
+    )
+    shape.sql(f"COPY ({earlier} UNION ALL FROM {shape.rows('target')}) TO 'target.csv'")
+    return shape.counts
+
+
+def respelled_key(shape: Reshaper, setting: str, spelling: str) -> Counts:
+    shape.model("    change: key\n", f"    change: key\n    {setting}\n")
+    shape.copy(f"* REPLACE ({spelling} AS {KEY})", sides=("source",))
+    shape.copy(sides=("target",))
+    return shape.counts
+
+
+def trimmed_key(shape: Reshaper) -> Counts:
+    return respelled_key(shape, "trim: true", f"{KEY} || '  '")
+
+
+def case_blind_key(shape: Reshaper) -> Counts:
+    return respelled_key(shape, "compare: ignore_case", f"lower({KEY})")
+
+
+DBT = f"""snapshots:
+  - name: customer
+    relation: ref('stg_customer')
+    config:
+      unique_key: {KEY}
+      strategy: check
+      check_cols: [{", ".join(ATTRS[6:])}]
+      hard_deletes: invalidate
+      meta: {{scdtui: {{snapshots: {{source: source.csv, target: target.csv, load_time: 2024-01-02}}}}}}
+"""
+
+
+def dbt(shape: Reshaper) -> Counts:
+    (shape.folder / "model.yaml").write_text(DBT)
+    shape.copy(sides=("source",))
+    times = {"dbt_updated_at": "valid_from", "dbt_valid_from": "valid_from", "dbt_valid_to": "valid_to"}
+    stamps = ", ".join(f"{ours}::TIMESTAMP AS {its}" for its, ours in times.items())
+    shape.copy(f"{KEY}, {', '.join(ATTRS)}, md5(customer_sk) AS dbt_scd_id, {stamps}", sides=("target",))
+    return {name: shape.counts[name] for name in ("new", "type2", "missing")}
+
+
+def damaged(shape: Reshaper) -> Counts:
+    """One in a hundred expired rows is flagged current, so no load runs."""
+    shape.model()
+    shape.copy(sides=("source",))
+    flag = "CASE WHEN hash(customer_sk) % 100 = 0 THEN 'true' ELSE is_current END"
+    shape.copy(f"* REPLACE ({flag} AS is_current)", sides=("target",))
+    return {}
 
 
 def first_load(shape: Reshaper) -> Counts:
@@ -158,21 +245,36 @@ def excel(shape: Reshaper) -> Counts:
     return shape.counts
 
 
-# Each with what its members are divided by: a sheet ends at a million rows, and 200 columns are 15 times the bytes.
-SHAPES: dict[str, tuple[Callable[[Reshaper], Counts], int]] = {
-    "every cell quoted": (quoted, 1),
-    "CRLF": (crlf, 1),
-    "columns in another order": (reordered, 1),
-    "composite key": (composite_key, 1),
-    "stored hashes": (stored_hashes, 1),
-    "first load": (first_load, 1),
-    "every row changed": (all_changed, 1),
-    "one member with 10,000 versions": (long_history, 1),
-    "a feed, one event for each member": (feed, 1),
-    "a feed, one member with 100,000 events": (long_feed, 1),
-    "Parquet": (parquet, 1),
-    "200 columns": (wide, 10),
-    "Excel": (excel, 10),
+@dataclass
+class Shape:
+    write: Callable[[Reshaper], Counts]
+    # What its members are divided by: a sheet ends at a million rows, and 200 columns are 15 times the bytes.
+    share: int = 1
+    key: str = KEY
+    # DuckDB reads no Excel without an extension, and its query knows of one row for each member.
+    suits_duckdb: bool = True
+
+
+SHAPES = {
+    "every cell quoted": Shape(quoted),
+    "CRLF": Shape(crlf),
+    "columns in another order": Shape(reordered),
+    "shuffled rows": Shape(shuffled),
+    "composite key": Shape(composite_key),
+    "trimmed key": Shape(trimmed_key, key=f"trim({KEY})"),
+    "case-blind key": Shape(case_blind_key, key=f"lower({KEY})"),
+    "stored hashes": Shape(stored_hashes),
+    "first load": Shape(first_load),
+    "every row changed": Shape(all_changed),
+    "one member with 10,000 versions": Shape(long_history),
+    "ten versions of each member": Shape(ten_versions, share=10),
+    "a text of 1,100 characters": Shape(long_text, share=10),
+    "a feed, one event for each member": Shape(feed),
+    "a feed, one member with 100,000 events": Shape(long_feed, suits_duckdb=False),
+    "a dbt snapshot": Shape(dbt),
+    "Parquet": Shape(parquet),
+    "200 columns": Shape(wide, share=10),
+    "Excel": Shape(excel, share=10, suits_duckdb=False),
 }
 
 
