@@ -9,7 +9,7 @@ use crate::model::{
     Operation, StageColumn,
 };
 use crate::table::{Cell, Row, Table};
-use crate::value::{Moment, ValueType, trim_spaces, without_case};
+use crate::value::{Moment, ValueType, is_same_but_for_case, trim_spaces, without_case};
 
 /// Where a value is in a row, and how it is read for comparing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl Place {
     /// Whether two of its cells are the same value.
     #[inline]
     pub fn same(self, a: Cell, b: Cell) -> bool {
-        a == b || (self.ignores_case && a.zip(b).is_some_and(|(a, b)| without_case(a).eq(without_case(b))))
+        a == b || (self.ignores_case && a.zip(b).is_some_and(|(a, b)| is_same_but_for_case(a, b)))
     }
 
     /// The cell in a form that orders and hashes as `same` compares.

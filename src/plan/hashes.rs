@@ -58,10 +58,13 @@ impl HashAudit {
         let mut audit = Self::default();
         let (mut row_cells, mut source_cells, mut cells, mut payload) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for &member in members {
+        // A stored row shares most of its cells with its source row.
+        let source_rows =
+            members.iter().map(|&it| comparison.source_row(it).map(|row| row as u32)).collect_vec();
+        for (&member, incoming) in members.iter().zip(comparison.source.fetched(&source_rows)) {
             let profile = comparison.profile(member);
             let current = comparison.latest_row(member).filter(|&row| comparison.versions[row].is_current);
-            let Some((row, source_row)) = current.zip(comparison.source_row(member)) else { continue };
+            let Some((row, incoming)) = current.zip(incoming) else { continue };
             if profile.status != MemberStatus::InSource {
                 continue;
             }
@@ -81,7 +84,7 @@ impl HashAudit {
                 let differs = comparison.masks.meets(profile.latest, covered);
                 let is_stale = differs && !is_own && {
                     source_cells.clear();
-                    source_cells.extend(comparison.source.row(source_row).cells());
+                    source_cells.extend(incoming.cells());
                     cells.clear();
                     cells.extend(
                         comparison.spec.columns.iter().map(|column| column.source.in_cells(&source_cells)),

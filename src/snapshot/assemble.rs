@@ -30,7 +30,8 @@ pub fn assemble(schema: &Schema, mut batches: Vec<Batch>, mut notes: Vec<String>
     table.origin.file_order.sort_by_key(|&field| schema.columns[field].at);
     table.origin.notes = notes;
     table.base = schema.base.as_ref().map(|index| index.base());
-    let zoned = (0..table.fields.len()).filter(|&at| batches.iter().any(|batch| batch.tallies[at].is_zoned));
+    let zoned = (0..table.fields.len())
+        .filter(|&at| batches.iter().any(|batch| batch.tallies.get(&at).is_some_and(|it| it.is_zoned)));
     let zoned = zoned.map(|at| table.fields[at].name.clone()).collect();
     for batch in batches {
         append(&mut table, batch);
@@ -49,7 +50,7 @@ pub fn skipped(number: usize, what: &str) -> Option<String> {
 /// The convention that a column's cells show, if any do.
 fn shown(schema: &Schema, batches: &[Batch], field: usize) -> Result<Option<Convention>> {
     let mut evidence = batches.iter().flat_map(|batch| {
-        let cells = batch.tallies[field].evidence.iter();
+        let cells = batch.tallies.get(&field).into_iter().flat_map(|tally| &tally.evidence);
         cells.map(|(convention, row, text)| (*convention, batch.segment.line(*row as usize), text))
     });
     let Some((convention, line, text)) = evidence.next() else { return Ok(None) };
@@ -70,7 +71,7 @@ fn shown(schema: &Schema, batches: &[Batch], field: usize) -> Result<Option<Conv
 fn assumed(schema: &Schema, batches: &[Batch], at: usize, doubts_point: bool) -> Result<Convention> {
     let field = &schema.columns[at].field;
     for batch in batches {
-        for &row in &batch.tallies[at].ambiguous {
+        for &row in batch.tallies.get(&at).into_iter().flat_map(|tally| &tally.ambiguous) {
             let text = batch.segment.row(row as usize).text(at).unwrap_or_default();
             if is_time(field) || doubts_point || text.contains(',') {
                 bail!(
@@ -90,7 +91,8 @@ fn assumed(schema: &Schema, batches: &[Batch], at: usize, doubts_point: bool) ->
 
 fn append(table: &mut Table, batch: Batch) {
     let first = table.len() as u32;
-    for (at, (flaws, tally)) in table.flaws.iter_mut().zip(&batch.tallies).enumerate() {
+    for (&at, tally) in &batch.tallies {
+        let flaws = &mut table.flaws[at];
         if let (Some(&(row, misfit)), true) = (tally.bad.first(), flaws.bad.is_empty()) {
             let text = batch.segment.row(row as usize).text(at).unwrap_or_default();
             flaws.reason = reason(&table.fields[at], text, misfit);

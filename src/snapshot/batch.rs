@@ -1,5 +1,7 @@
 //! Turns a run of a file's rows into canonical cells, and keeps a tally of those that need a second look.
 
+use std::collections::BTreeMap;
+
 use super::schema::Schema;
 use crate::table::Segment;
 use crate::value::{Convention, Misfit, Parser, Reading, ValueType, WINDOW};
@@ -8,8 +10,8 @@ use crate::value::{Convention, Misfit, Parser, Reading, ValueType, WINDOW};
 pub struct Batch<'a> {
     schema: &'a Schema,
     pub segment: Segment,
-    /// One for each column.
-    pub tallies: Vec<Tally>,
+    /// By column. Few have one.
+    pub tallies: BTreeMap<usize, Tally>,
     /// For each column, its type once `ValueType::spell_quickly` may be believed.
     pub trusted: Vec<Option<ValueType>>,
     scratch: Vec<u8>,
@@ -31,18 +33,11 @@ pub struct Tally {
 
 impl<'a> Batch<'a> {
     pub fn new(schema: &'a Schema) -> Self {
-        let trusted = |parser: &Parser| {
-            // The first canonical decimal is evidence of a decimal point, so it has to be parsed.
-            let has_mark =
-                matches!(parser.value_type, ValueType::Decimal { scale: 1.., .. } | ValueType::Float);
-            let is_plain = parser.date_format.is_none() && parser.capacity.rounding.keeps_microseconds();
-            (!has_mark && is_plain).then_some(parser.value_type)
-        };
         Self {
             schema,
             segment: Segment::default(),
-            tallies: vec![Tally::default(); schema.columns.len()],
-            trusted: schema.columns.iter().map(|column| trusted(&column.parser)).collect(),
+            tallies: BTreeMap::new(),
+            trusted: trusted_at_first(schema),
             scratch: Vec::new(),
             patches: Segment::default(),
         }
@@ -53,19 +48,25 @@ impl<'a> Batch<'a> {
         if !self.is_ambiguous() {
             self.check_capacities();
         }
-        let is_settled = !self.is_ambiguous() && self.tallies.iter().all(|tally| tally.bad.is_empty());
+        let is_settled = !self.is_ambiguous() && self.tallies.values().all(|tally| tally.bad.is_empty());
         let segment = match self.schema.base.as_deref().filter(|_| is_settled) {
             Some(index) => self.segment.take_as_patches(index, &mut self.patches),
             None => self.segment.take(),
         };
-        let mut taken = Self { segment, ..Self::new(self.schema) };
-        std::mem::swap(&mut self.tallies, &mut taken.tallies);
-        std::mem::swap(&mut self.trusted, &mut taken.trusted);
-        taken
+        self.trusted = trusted_at_first(self.schema);
+        let (trusted, scratch, patches) = Default::default();
+        Self {
+            schema: self.schema,
+            segment,
+            tallies: std::mem::take(&mut self.tallies),
+            trusted,
+            scratch,
+            patches,
+        }
     }
 
     fn is_ambiguous(&self) -> bool {
-        self.tallies.iter().any(|tally| !tally.ambiguous.is_empty())
+        self.tallies.values().any(|tally| !tally.ambiguous.is_empty())
     }
 
     /// Appends a typed cell that is not empty, if it has a common spelling.
@@ -117,7 +118,7 @@ impl<'a> Batch<'a> {
     }
 
     fn witness(&mut self, field: usize, convention: Convention, text: &[u8]) {
-        let (column, tally) = (&self.schema.columns[field], &mut self.tallies[field]);
+        let (column, tally) = (&self.schema.columns[field], self.tallies.entry(field).or_default());
         if tally.evidence.iter().all(|(seen, ..)| *seen != convention) {
             tally.evidence.push((
                 convention,
@@ -132,12 +133,14 @@ impl<'a> Batch<'a> {
     }
 
     fn record(&mut self, field: usize, text: &[u8], outcome: Result<Reading, Misfit>) {
-        let (row, tally) = (self.segment.len() as u32, &mut self.tallies[field]);
-        match outcome {
-            Ok(Reading { rounded: true, .. }) => tally.rounded.push(row),
-            Ok(reading) => tally.is_zoned |= reading.is_zoned,
-            Err(Misfit::Ambiguous) => tally.ambiguous.push(row),
-            Err(misfit) => tally.bad.push((row, misfit)),
+        if !matches!(outcome, Ok(Reading { rounded: false, is_zoned: false, .. })) {
+            let (row, tally) = (self.segment.len() as u32, self.tallies.entry(field).or_default());
+            match outcome {
+                Ok(Reading { rounded: true, .. }) => tally.rounded.push(row),
+                Ok(_) => tally.is_zoned = true,
+                Err(Misfit::Ambiguous) => tally.ambiguous.push(row),
+                Err(misfit) => tally.bad.push((row, misfit)),
+            }
         }
         self.segment.push_cell(Some(if outcome.is_ok() { &self.scratch } else { text }));
     }
@@ -148,13 +151,13 @@ impl<'a> Batch<'a> {
         let Some(last) = capacities.clone().rposition(|capacity| capacity.needs_check()) else { return };
         let capacities: Vec<_> = capacities.take(last + 1).collect();
         for (at, row) in (0..).zip(self.segment.rows()) {
-            for ((capacity, tally), cell) in capacities.iter().zip(&mut self.tallies).zip(row.cells()) {
+            for (field, (capacity, cell)) in capacities.iter().zip(row.cells()).enumerate() {
                 if let Err(misfit) = capacity.check(cell) {
-                    tally.bad.push((at, misfit));
+                    self.tallies.entry(field).or_default().bad.push((at, misfit));
                 }
             }
         }
-        for tally in &mut self.tallies {
+        for tally in self.tallies.values_mut() {
             tally.bad.sort_by_key(|(row, _)| *row);
             tally.bad.dedup_by_key(|(row, _)| *row);
         }
@@ -166,11 +169,10 @@ impl<'a> Batch<'a> {
             return;
         }
         let old = std::mem::take(&mut self.segment);
-        let mut waiting: Vec<_> = self
-            .tallies
-            .iter_mut()
-            .map(|tally| std::mem::take(&mut tally.ambiguous).into_iter().peekable())
-            .collect();
+        let mut waiting = vec![Vec::new().into_iter().peekable(); self.schema.columns.len()];
+        for (&field, tally) in &mut self.tallies {
+            waiting[field] = std::mem::take(&mut tally.ambiguous).into_iter().peekable();
+        }
         for (at, row) in old.rows().enumerate() {
             for (field, cell) in row.cells().enumerate() {
                 match waiting[field].next_if_eq(&(at as u32)).and(cell) {
@@ -182,9 +184,19 @@ impl<'a> Batch<'a> {
         }
         self.segment = self.segment.take();
         self.check_capacities();
-        for tally in &mut self.tallies {
+        for tally in self.tallies.values_mut() {
             tally.bad.sort_by_key(|(row, _)| *row);
             tally.rounded.sort_unstable();
         }
     }
+}
+
+fn trusted_at_first(schema: &Schema) -> Vec<Option<ValueType>> {
+    let trusted = |parser: &Parser| {
+        // The first canonical decimal is evidence of a decimal point, so it has to be parsed.
+        let has_mark = matches!(parser.value_type, ValueType::Decimal { scale: 1.., .. } | ValueType::Float);
+        let is_plain = parser.date_format.is_none() && parser.capacity.rounding.keeps_microseconds();
+        (!has_mark && is_plain).then_some(parser.value_type)
+    };
+    schema.columns.iter().map(|column| trusted(&column.parser)).collect()
 }

@@ -124,7 +124,7 @@ fn fits<'a>(cells: impl Iterator<Item = &'a [u8]>, field: &Field, doubts_point: 
     for cell in cells {
         batch.push_text(0, cell);
         batch.segment.end_row(0);
-        if !batch.tallies[0].bad.is_empty() {
+        if batch.tallies.values().any(|tally| !tally.bad.is_empty()) {
             return false;
         }
     }

@@ -104,7 +104,7 @@ impl<'a> Collector<'a> {
 
     /// Notes that the file stores a field's timestamps as instants.
     pub fn mark_zoned(&mut self, field: usize) {
-        self.batch.tallies[field].is_zoned = true;
+        self.batch.tallies.entry(field).or_default().is_zoned = true;
     }
 
     pub fn end_row(&mut self, line: u32) -> Result<()> {

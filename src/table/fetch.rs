@@ -7,7 +7,6 @@ use super::segments::Segments;
 /// How many rows before its use a row is fetched from memory.
 pub const AHEAD: usize = 16;
 
-/// For some hundreds of rows at a time.
 #[inline]
 pub(super) fn fetched<'a>(
     segments: &'a Segments,

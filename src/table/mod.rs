@@ -204,7 +204,7 @@ impl Table {
         self.read(self.segments.bytes_of(at))
     }
 
-    /// Quicker than `row` for each of some hundreds that lie far apart.
+    /// Quicker than `row` for each of up to some thousands that lie far apart.
     #[inline]
     pub fn fetched<'a>(&'a self, rows: &[Option<u32>]) -> impl Iterator<Item = Option<Row<'a>>> + use<'a> {
         fetch::fetched(&self.segments, self.base.as_ref(), rows)

@@ -9,6 +9,10 @@ pub fn without_case(text: &[u8]) -> impl Iterator<Item = char> {
     text.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).map(lower_case)
 }
 
+pub fn is_same_but_for_case(a: &[u8], b: &[u8]) -> bool {
+    a.eq_ignore_ascii_case(b) || !(a.is_ascii() && b.is_ascii()) && without_case(a).eq(without_case(b))
+}
+
 pub fn lower_case(letter: char) -> char {
     match letter {
         '\u{3c2}' => '\u{3c3}',

@@ -35,7 +35,7 @@ mod value_type;
 pub use amount::Amount;
 pub use bytes::{binary_bytes, write_binary};
 pub use capacity::Capacity;
-pub use case::{DOTTED_I, FINAL_SIGMA, lower_case, without_case};
+pub use case::{DOTTED_I, FINAL_SIGMA, is_same_but_for_case, lower_case, without_case};
 pub use date_format::DateFormat;
 pub use moment::{Moment, moment_in_words, timestamp_text, write_date, write_time, write_timestamp};
 pub use number::{float_text, write_decimal};
