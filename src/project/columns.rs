@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::model::{SeenColumn, SnapshotFile};
 use crate::progress::Progress;
-use crate::snapshot::{self, Remembered, guess_types};
+use crate::snapshot::{self, Guess, Remembered, guess_types, is_json, is_uuid};
 use crate::value::ValueType;
 
 /// Each column's name, and its type if it has a value.
@@ -42,12 +42,18 @@ fn guesses(file: &SnapshotFile) -> Result<Guesses> {
         file.path.display()
     );
     let guesses = guess_types(&snapshot::read(file, &[], &Progress::default())?).into_iter();
-    // A scale that today's values happen to have would round tomorrow's.
-    let unrounded =
-        |guess| if matches!(guess, ValueType::Decimal { .. }) { ValueType::Numeric } else { guess };
-    Ok(guesses
-        .map(|it| (it.field.name, it.column.values().next().map(|_| unrounded(it.field.value_type))))
-        .collect())
+    Ok(guesses.map(|guess| (guess.field.name.clone(), value_type(&guess))).collect())
+}
+
+fn value_type(Guess { field, column, .. }: &Guess) -> Option<ValueType> {
+    let all = |fits: fn(&str) -> bool| column.values().all(|cell| str::from_utf8(cell).is_ok_and(fits));
+    column.values().next().map(|_| match field.value_type {
+        // A scale that today's values happen to have would round tomorrow's.
+        ValueType::Decimal { .. } => ValueType::Numeric,
+        ValueType::Text(_) if all(is_uuid) => ValueType::Uuid,
+        ValueType::Text(_) if all(is_json) => ValueType::Json,
+        guessed => guessed,
+    })
 }
 
 fn common(a: ValueType, b: ValueType) -> ValueType {

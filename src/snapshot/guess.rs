@@ -131,3 +131,15 @@ fn fits<'a>(cells: impl Iterator<Item = &'a [u8]>, field: &Field, doubts_point: 
     let table = assemble(&schema, vec![batch], Vec::new());
     table.is_ok_and(|table| table.flaws[0].bad.is_empty() && table.flaws[0].rounded.is_empty())
 }
+
+pub fn is_uuid(cell: &str) -> bool {
+    let fits = |(at, byte): (usize, u8)| {
+        if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() }
+    };
+    cell.len() == 36 && cell.bytes().enumerate().all(fits)
+}
+
+/// `{}` alone is also PostgreSQL's empty array, but a column of nothing else is rare.
+pub fn is_json(cell: &str) -> bool {
+    cell.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(cell).is_ok()
+}

@@ -33,7 +33,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use self::format::{Format, is_gzip, starts_like_json};
-pub use self::guess::{Guess, guess_types};
+pub use self::guess::{Guess, guess_types, is_json, is_uuid};
 pub use self::remembered::Remembered;
 use self::request::Request;
 use self::shield::shielded;

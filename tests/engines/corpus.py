@@ -4,6 +4,7 @@ from examples import AWKWARD_NAMES, EVERY_FEATURE, OWN_NAMES, OWN_TYPES, named
 from invent import Inventor
 from product import Project
 from test_cases import CASES, read_model
+from test_loader_scripts import LOADERS
 from test_parts import GAINS_KEY, MIGRATIONS
 
 
@@ -16,7 +17,7 @@ def flipped(seed):
 
 UNCHANGED = {name: read_model(case / "model.yaml") for name, case in CASES.items()}
 UNCHANGED |= {"every-feature": EVERY_FEATURE, "awkward-names": named(AWKWARD_NAMES), "own-names": named(OWN_NAMES)}
-UNCHANGED |= {"own-types": OWN_TYPES}
+UNCHANGED |= {"own-types": OWN_TYPES} | LOADERS
 UNCHANGED |= {"identity": EVERY_FEATURE | {"rules": EVERY_FEATURE["rules"] | {"surrogate_keys": "identity"}}}
 MODELS = {name: (model, model) for name, model in UNCHANGED.items()} | MIGRATIONS | {"gains-key": GAINS_KEY}
 MODELS |= {f"seed-{seed}": flipped(seed) for seed in range(8)}

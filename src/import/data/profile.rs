@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::model::{DeclaredColumn, FileOptions};
-use crate::snapshot::Guess;
+use crate::snapshot::{Guess, is_json, is_uuid};
 use crate::table::Column;
 use crate::value::{DateFormat, Misfit, Moment, Parser, ValueType, canonical};
 
@@ -220,18 +220,6 @@ fn is_date_number(cell: &str) -> bool {
     let is_likely_year =
         |year: &str| ["18", "19", "2", "99", "47"].iter().any(|start| year.starts_with(start));
     cell.len() == 8 && is_likely_year(cell) && canonical(ValueType::Date, cell).is_ok()
-}
-
-fn is_uuid(cell: &str) -> bool {
-    let fits = |(at, byte): (usize, u8)| {
-        if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() }
-    };
-    cell.len() == 36 && cell.bytes().enumerate().all(fits)
-}
-
-/// `{}` alone is also PostgreSQL's empty array, but a column of nothing else is rare.
-fn is_json(cell: &str) -> bool {
-    cell.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(cell).is_ok()
 }
 
 fn could_be_date(cell: &str) -> bool {

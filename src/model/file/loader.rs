@@ -6,8 +6,8 @@ use super::spec::{RulesSpec, TimelineSpec};
 use crate::model::HousekeepingColumn::{self, Deleted, InsertedAt, SurrogateKey, ValidFrom, ValidTo};
 use crate::model::loader::{DBT_IS_DELETED, DBT_UPDATED_AT, DLT_LOAD_ID, NO_DLT_LOAD};
 use crate::model::{
-    Change, Compare, Declared, End, Fill, FilledColumn, FlagValues, Housekeeping, Late, Loader, LoaderName,
-    Missing, Model, Strategy,
+    Change, Column, Compare, Declared, End, Fill, FilledColumn, FlagValues, Housekeeping, Late, Loader,
+    LoaderName, Missing, Model, Strategy,
 };
 use crate::value::ValueType;
 use crate::words::same_name;
@@ -46,6 +46,15 @@ impl Resolver<'_> {
 }
 
 impl Loader {
+    /// dbt and SQLMesh compare with `!=`, to which only such types as `jsonb` and `variant` are more than their text.
+    pub(super) fn retype(self, columns: &mut [Column]) {
+        let is_plain_json =
+            |it: &&mut Column| it.value_type == ValueType::Json && it.declared.spelling.is_none();
+        for column in columns.iter_mut().filter(is_plain_json).filter(|_| self.name != LoaderName::Dlt) {
+            (column.value_type, column.declared.spelling) = (ValueType::Other, Some("json".to_owned()));
+        }
+    }
+
     /// The columns that `housekeeping` names, and the tool's own for each purpose that it leaves out.
     pub(super) fn housekeeping(self, mut given: Housekeeping, missing: Option<Missing>) -> Housekeeping {
         for (purpose, usual) in [ValidFrom, ValidTo].into_iter().zip(self.name.interval()) {

@@ -31,7 +31,8 @@ impl Resolver<'_> {
         let name = spec.name.trim().to_owned();
         let (mut rules, mut timeline) = (spec.rules.unwrap_or_default(), spec.timeline.unwrap_or_default());
         let loader = self.loader(spec.loader, spec.strategy, &mut rules, &mut timeline);
-        let (columns, filled) = self.columns(spec.columns, rules.compare);
+        let (mut columns, filled) = self.columns(spec.columns, rules.compare);
+        loader.inspect(|loader| loader.retype(&mut columns));
         let mut rules = self.rules(rules, &columns);
         let housekeeping = match (spec.housekeeping.map(|it| self.housekeeping(it)), loader) {
             (given, Some(loader)) => loader.housekeeping(given.unwrap_or_default(), rules.missing),

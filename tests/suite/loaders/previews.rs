@@ -50,6 +50,21 @@ fn a_new_checked_column_versions_every_member_and_an_unchecked_one_none() {
 }
 
 #[test]
+fn only_dlt_and_a_warehouses_own_type_compare_json_by_value() {
+    let cases = [("dbt", "json", 1), ("sqlmesh", "json", 1), ("dbt", "jsonb", 0), ("dlt", "json", 0)];
+    for (loader, type_name, versions) in cases {
+        let columns =
+            format!("columns: [{{name: id, change: key}}, {{name: doc, type: {type_name}, change: type2}}]");
+        let project = Project::new(
+            &format!("loader: {loader}\n{columns}\nhousekeeping: {{valid_from: a, valid_to: b}}"),
+            "id,doc\n1,[ 1 ]\n",
+            "id,doc,a,b,dbt_scd_id,_dlt_id\n1,[1],2026-01-01,,x,y\n",
+        );
+        assert_eq!(project.plan()["summary"]["type2"], versions, "{loader} {type_name}");
+    }
+}
+
+#[test]
 fn a_tombstone_has_dbts_flag_and_needs_its_column() {
     let project = dbt_project(&format!("{CHECK_CITY}\nhard_deletes: new_record"));
     project.run(&format!("plan {SNAPSHOT} {FILES}")).expect(1, &["lacks dbt_is_deleted, which dbt needs"]);
@@ -90,6 +105,18 @@ fn sqlmesh_dates_back_its_first_load_by_column_and_every_new_member_by_time() {
         );
         assert_eq!(after(&project, "replay a.sql days", "id,valid_from,valid_to"), rows);
     }
+}
+
+/// Beyond the size at which the script runs on a few members at a time.
+#[test]
+fn a_large_table_is_not_taken_for_a_first_load() {
+    let rows = |members: std::ops::Range<u32>, rest| members.map(|id| format!("{id}{rest}\n")).collect::<String>();
+    let project = Project::new(
+        "loader: sqlmesh\ncolumns: [{name: id, type: integer, change: key}]",
+        &format!("id\n{}", rows(0..3_001, "")),
+        &format!("id,valid_from,valid_to\n{}", rows(0..3_000, ",1970-01-01,")),
+    );
+    assert!(after(&project, "plan model.yaml", "id,valid_from").ends_with("3000,2026-03-01\n"));
 }
 
 #[test]

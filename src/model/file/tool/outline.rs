@@ -97,8 +97,14 @@ impl Outline {
         let is_key = has(&self.key, name);
         let guessed = match value_type {
             _ if has(&self.stamp, name) => ValueType::Timestamp,
-            // The row's id is a hash of the key, and engines print these two differently.
-            ValueType::Float | ValueType::Numeric if is_key => ValueType::TEXT,
+            // The row's id is a hash of the key, and engines print some types differently.
+            _ if is_key && !value_type.is_hashable() => ValueType::TEXT,
+            // Elsewhere JSON is most often kept in a text.
+            ValueType::Json
+                if !matches!(self.dialect, None | Some(DialectName::DuckDb | DialectName::Postgres)) =>
+            {
+                ValueType::TEXT
+            }
             _ => *value_type,
         };
         let declared = self.types.iter().find(|(column, _)| same_name(column, name));
