@@ -98,6 +98,13 @@ pub struct Definition {
     pub tracks_every_column: bool,
 }
 
+impl Change {
+    /// A loader tracks a column or leaves it alone.
+    pub fn suits_a_loader(self) -> bool {
+        matches!(self, Self::Key | Self::Type2 | Self::InsertOnly | Self::Audit)
+    }
+}
+
 impl Model {
     /// Whether only a newer timestamp makes a version.
     pub fn goes_by_stamp(&self) -> bool {
@@ -117,6 +124,7 @@ impl Model {
             (Some(tool), Change::InsertOnly, _) => {
                 format!("{tool} does not check it, so it goes stale until the next version.")
             }
+            (Some(tool), ..) if !change.suits_a_loader() => format!("{tool} has no such type."),
             _ => change.meaning().to_owned(),
         }
     }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::document::{Block, Section};
+use crate::model::LoaderName;
 use crate::review::Judgement;
 
 pub fn accepted(judgement: &Judgement) -> Section {
@@ -18,7 +19,15 @@ pub fn unaccepted(judgement: &Judgement) -> Section {
         return Section::new("", []);
     }
     let keys = losses.iter().filter_map(|loss| loss.accept_as.first()).unique();
-    let entries = keys.map(|key| format!("  {}: your reason\n", as_yaml(key))).join("");
+    let entries = keys.map(|key| format!("{}: your reason", as_yaml(key))).collect_vec();
+    let under = |head: &str, indent: &str| {
+        format!("{head}:\n{}", entries.iter().map(|it| format!("{indent}{it}\n")).join(""))
+    };
+    let (language, text) = match model.definition.as_ref().and(model.loader).map(|loader| loader.name) {
+        Some(LoaderName::SqlMesh) => ("sql", format!("-- scdtui: accept_loss: {{{}}}\n", entries.join(", "))),
+        Some(_) => ("yaml", under("config:\n  meta:\n    scdtui:\n      accept_loss", "        ")),
+        None => ("yaml", under("accept_loss", "  ")),
+    };
     let is_spent = losses.iter().any(|loss| loss.reasons_in(model).next().is_some());
     let how = match is_spent {
         true => {
@@ -31,7 +40,7 @@ pub fn unaccepted(judgement: &Judgement) -> Section {
         [
             Block::list(losses.iter().map(|loss| loss.message.clone())),
             Block::Line(how.to_owned()),
-            Block::Code { language: "yaml", text: format!("accept_loss:\n{entries}") },
+            Block::Code { language, text },
         ],
     )
 }

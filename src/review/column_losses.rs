@@ -70,7 +70,7 @@ pub fn untracked(proposed: &Model, base: &Model) -> Vec<Loss> {
     let migration = Migration::from_base(proposed, base);
     let added = former.iter().positions(Option::is_none).map(|at| &proposed.columns[at]).collect_vec();
     let of_column = |(at, old): (usize, &Column)| match former.iter().position(|&former| former == Some(at)) {
-        Some(now) => no_longer_tracked(old, &proposed.columns[now], &migration),
+        Some(now) => no_longer_tracked(proposed, old, &proposed.columns[now], &migration),
         None => removed(base, old, &added),
     };
     base.columns.iter().enumerate().filter_map(of_column).collect()
@@ -93,10 +93,15 @@ pub fn unchecked(proposed: &Model, base: &Model) -> Option<Loss> {
     }
 }
 
-fn no_longer_tracked(old: &Column, new: &Column, migration: &Migration) -> Option<Loss> {
+fn no_longer_tracked(model: &Model, old: &Column, new: &Column, migration: &Migration) -> Option<Loss> {
     let ignores_changes = matches!(new.change, Change::Type0 | Change::Audit | Change::InsertOnly);
     let message = if tracks_changes(old) && ignores_changes {
-        format!("{} would no longer be tracked ({} → {})", new.name, old.change.label(), new.change.label())
+        format!(
+            "{} would no longer be tracked ({} → {})",
+            new.name,
+            old.change.label(),
+            model.label(new.change)
+        )
     } else if (old.change, new.change) == (Change::Type3, Change::Type3)
         && migration.unused.contains(&old.previous_column)
     {

@@ -1,6 +1,5 @@
 """The generated load of a model that names a loader, on every engine."""
 
-import days
 from product import Project
 from warehouse import REAL, STAND_INS, Warehouse, over_each_form
 
@@ -18,13 +17,23 @@ SETTINGS = {
     "dlt": {"loader": "dlt"},
 }
 LOADERS = {name: {"name": "customer", "columns": COLUMNS} | it for name, it in SETTINGS.items()}
+# On the last day 1 changes, 2 returns with its old timestamp, 3 leaves, and 4 is new.
+DAYS = [
+    [(1, "Oslo", 1), (2, "Bern", 1), (3, None, 1)],
+    [(1, "Oslo", 2), (3, "Rome", 1)],
+    [(1, None, 3), (2, "Bern", 1), (4, "Lyon", 3)],
+]
 
 
-@over_each_form(REAL + STAND_INS, "name", LOADERS, lambda engine, name: name == "dlt" and engine in STAND_INS)
+def is_slow_and_like_another(engine, name):
+    return engine in STAND_INS and (name == "dlt" or (engine in ["databricks", "bigquery"] and name != "dbt"))
+
+
+@over_each_form(REAL + STAND_INS, "name", LOADERS, is_slow_and_like_another)
 def test_three_days_leave_the_previews_rows(engine, form, name, tmp_path):
     warehouse = Warehouse(engine, Project(tmp_path, LOADERS[name]), form)
-    for day, rows in enumerate(days.invent(3, tier_from=3)):
-        warehouse.stage([row for row in rows if row["id"] % 3 == 0 and row["updated_at"]])
-        summary = warehouse.load(str(days.load_time(day))).summary
-    assert summary["new"] and summary["type2"] and summary["missing"]
-    assert summary["returned"] or name == "sqlmesh-by-column"
+    for day, rows in enumerate(DAYS):
+        warehouse.stage([{"id": key, "city": city, "updated_at": f"2026-01-0{stamp}"} for key, city, stamp in rows])
+        summary = warehouse.load(f"2026-02-0{day + 1}").summary
+    assert (summary["new"], summary["type2"], summary["missing"]) == (1, 1, 1)
+    assert summary["returned"] == (name != "sqlmesh-by-column")

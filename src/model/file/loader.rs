@@ -131,7 +131,7 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
                 };
                 mistakes.add(&place, problem, help);
             }
-            (Change::Key | Change::Type2 | Change::InsertOnly | Change::Audit, _) => {}
+            (change, _) if change.suits_a_loader() => {}
             (change, _) => mistakes.add(
                 &place,
                 format!(

@@ -51,7 +51,10 @@ pub fn surrogate_key(cx: &SqlContext) -> Expr {
         .keys
         .iter()
         .map(|key| (hashed_value(cx, cx.column(WRK, &key.name), key), hashed_type(key.value_type)));
-    let tokens = key.chain(cx.keeps_history().then_some(time)).map(|(value, of)| {
+    // Under a loader, a member can return with the time of an earlier version.
+    let has_own_times = cx.model.loader.is_some() && cx.model.timeline.change_time.is_some();
+    let load_time = has_own_times.then(|| (cx.load_time(), ValueType::Timestamp));
+    let tokens = key.chain(cx.keeps_history().then_some(time)).chain(load_time).map(|(value, of)| {
         let encode = cx.dialect.hash.encode.filter(|_| of.is_text());
         token(cx, encode.into_iter().fold(value, |text, encode| encode(text)), of)
     });

@@ -139,8 +139,12 @@ fn marking(workspace: &Workspace, at: usize) -> Line<'static> {
     let (now, style) = (workspace.document.model().label(column.change), theme::change(column.change));
     match base.as_ref().map(|base| base.counterpart(workspace.document.model(), at)) {
         Some(None) => text::line(format!("+{now}"), style.bold()),
+        // A loader's column has only one other state, and the two words would crowd out its name.
+        Some(Some(old)) if old.change != column.change && workspace.document.model().loader.is_some() => {
+            text::line(format!("→{now}"), style.bold())
+        }
         Some(Some(old)) if old.change != column.change => {
-            let was = workspace.document.model().label(old.change);
+            let was = old.change.label();
             let now = now.strip_prefix("Type ").filter(|_| was.starts_with("Type ")).unwrap_or(now);
             text::line(format!("{was}→{now}"), style.bold())
         }

@@ -19,14 +19,19 @@ pub fn view(workspace: &Workspace, statement: &Statement, canvas: &mut Canvas, p
     let area = canvas.panel(panel, Pane::Statement, statement.title(workspace), "J K scroll");
     let Some(script) = statement.script_or_reason(canvas, area) else { return };
     if script.diff.is_empty() {
-        writes(statement, &script.diff.lines, canvas, area);
+        let (lines, name) = (&script.diff.lines, &workspace.document.model().name);
+        let start = if statement.shows_definition(&workspace.document) {
+            own_entry(lines, name)
+        } else {
+            first_write(lines)
+        };
+        writes(statement, lines, start, canvas, area);
     } else {
         changes(statement, script, &changed_columns(&workspace.document.scenario), canvas, area);
     }
 }
 
-fn writes(statement: &Statement, lines: &[DiffLine], canvas: &mut Canvas, area: Rect) {
-    let start = first_write(lines);
+fn writes(statement: &Statement, lines: &[DiffLine], start: usize, canvas: &mut Canvas, area: Rect) {
     let outdent = lines.get(start).map_or(0, indent);
     canvas.long_text(Pane::Statement, area, (start, lines.len()), |at| {
         statement.line(&outdented(&lines[at], outdent))
@@ -72,6 +77,11 @@ fn first_write(lines: &[DiffLine]) -> usize {
     let writes =
         |line: &DiffLine| ["UPDATE ", "MERGE "].iter().any(|verb| line.text.trim_start().starts_with(verb));
     lines.iter().position(writes).map_or(0, |at| lines[..at].iter().rposition(is_comment).unwrap_or(at))
+}
+
+/// Where the snapshot begins, in a tool's file that may have several.
+fn own_entry(lines: &[DiffLine], name: &str) -> usize {
+    lines.iter().position(|line| line.text.split_whitespace().any(|word| word == name)).unwrap_or(0)
 }
 
 fn outdented(line: &DiffLine, by: usize) -> DiffLine {

@@ -30,7 +30,8 @@ pub fn header(app: &App, width: u16) -> Line<'static> {
     let state = text::clipped(state.into_iter().flatten().collect(), usize::from(width) * 3 / 4);
     let mut facts = Line::from(text::span(&model.name, theme::ACCENT));
     let tables = format!("{} → {}", model.stage, model.table);
-    let others = [load_time, Some(tables), Some(model.dialect.to_string())];
+    let loader = model.loader.map(|loader| format!("loaded by {}", loader.name.title()));
+    let others = [loader, load_time, Some(tables), Some(model.dialect.to_string())];
     for fact in others.into_iter().flatten().map(|fact| text::span(format!("  {fact}"), theme::MUTED)) {
         if facts.width() + fact.width() + state.width() <= width.into() {
             facts.push_span(fact);

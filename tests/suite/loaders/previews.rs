@@ -110,7 +110,8 @@ fn sqlmesh_dates_back_its_first_load_by_column_and_every_new_member_by_time() {
 /// Beyond the size at which the script runs on a few members at a time.
 #[test]
 fn a_large_table_is_not_taken_for_a_first_load() {
-    let rows = |members: std::ops::Range<u32>, rest| members.map(|id| format!("{id}{rest}\n")).collect::<String>();
+    let rows =
+        |members: std::ops::Range<u32>, rest| members.map(|id| format!("{id}{rest}\n")).collect::<String>();
     let project = Project::new(
         "loader: sqlmesh\ncolumns: [{name: id, type: integer, change: key}]",
         &format!("id\n{}", rows(0..3_001, "")),

@@ -20,7 +20,9 @@ fn untracking_a_column_fails_the_gate_until_the_loss_is_accepted() {
     let project = committed("unique_key: id\nstrategy: check\ncheck_cols: all");
     project.run(&diff()).expect(0, &["has not changed"]);
     project.write(SNAPSHOT, &snapshot(CHECK_CITY));
-    project.run(&diff()).expect(1, &["name would no longer be tracked", "+      check_cols: [city]"]);
+    project
+        .run(&diff())
+        .expect(1, &["name would no longer be tracked", "+      check_cols: [city]", "scdtui:"]);
     project.run(&format!("diff {SNAPSHOT} --base git:main")).expect(1, &["is not verified"]);
     project.write(
         SNAPSHOT,
@@ -36,6 +38,20 @@ fn the_base_has_the_projects_settings_as_they_were() {
     commit(&project);
     project.write("dbt_project.yml", "name: shop\nsnapshots: {+check_cols: [city]}");
     project.run(&diff()).expect(1, &["name would no longer be tracked"]);
+}
+
+#[test]
+fn a_sqlmesh_model_accepts_a_loss_with_the_comment_that_the_review_gives() {
+    let project = dbt_project("");
+    let model =
+        |columns| format!("MODEL (name a, kind SCD_TYPE_2_BY_COLUMN (unique_key id, columns {columns}));\n");
+    project.write("old.sql", &model("*"));
+    project.write("a.sql", &model("(city)"));
+    let diff = "diff a.sql --base old.sql --source s.csv";
+    let said = project.run(diff).expect(1, &[]).stdout;
+    project
+        .write("a.sql", &(model("(city)") + said.lines().find(|line| line.contains("-- scdtui")).unwrap()));
+    project.run(diff).expect(0, &["1 loss is accepted"]);
 }
 
 #[test]

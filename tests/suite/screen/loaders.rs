@@ -16,7 +16,7 @@ fn space_tracks_a_column_of_a_dbt_snapshot_and_s_saves_it_in_check_cols() {
     let project = dbt_project(CHECK_CITY);
     let mut driver = driver(&project);
     driver.press("j").shows(&["name untracked", "dbt does not check it", "Statement: customers.yml"]);
-    driver.press("space").shows(&["untracked→Type 2", "- check_cols: [city]", "+ check_cols: [city, name]"]);
+    driver.press("space").shows(&["name →Type 2", "- check_cols: [city]", "+ check_cols: [city, name]"]);
     driver.press("s").shows(&["Saved"]);
     assert_eq!(project.read(SNAPSHOT), snapshot(&CHECK_CITY.replace("city", "city, name")));
     driver.press("j space s");
