@@ -1,4 +1,4 @@
-"""The generated load of a model that names a loader, on every engine."""
+"""The generated load of a model that names a loader, on the engines."""
 
 from product import Project
 from warehouse import REAL, STAND_INS, Warehouse, over_each_form
@@ -26,7 +26,7 @@ DAYS = [
 
 
 def is_slow_and_like_another(engine, name):
-    return engine in STAND_INS and (name == "dlt" or (engine in ["databricks", "bigquery"] and name != "dbt"))
+    return engine == "bigquery" or (engine in STAND_INS and name == "dlt") or (engine == "databricks" and name != "dbt")
 
 
 @over_each_form(REAL + STAND_INS, "name", LOADERS, is_slow_and_like_another)

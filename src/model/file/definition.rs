@@ -21,8 +21,7 @@ impl ModelFile {
             return Vec::new();
         }
         let text = on_disk(path).ok().flatten().unwrap_or_default();
-        let is_model =
-            || text.lines().any(|line| line.starts_with("columns:")) || !tool::is_in_a_project(path);
+        let is_model = || tool::is_a_model(&text) || !tool::is_in_a_project(path);
         match tool::addresses_in(path, &text) {
             none if none.is_empty() && is_yaml && is_model() => vec![path.to_owned()],
             addresses => addresses,

@@ -29,6 +29,17 @@ fn a_snapshot_takes_its_columns_and_types_from_the_files() {
 }
 
 #[test]
+fn a_flag_may_be_spelled_otherwise_in_each_file() {
+    let project = dbt_project(CHECK_CITY);
+    project.write("s.csv", "id,name,city\n1,Ada,True\n2,Bo,True\n");
+    project.write(
+        "t.csv",
+        &project.read("t.csv").replace("Oslo", "t").replace("Bern", "f").replace("Rome", "f"),
+    );
+    assert_eq!(plan(&project, SNAPSHOT)["summary"]["type2"], 1);
+}
+
+#[test]
 fn a_declared_type_wins_over_the_guessed_one() {
     let project = dbt_project(CHECK_CITY);
     project.write("s.csv", "id,name,city\n1,Ada,1.10\n");
@@ -140,6 +151,7 @@ fn a_setting_that_cannot_be_read_is_shown_with_the_way_out() {
         ("unique_key: id\nstrategy: check\ncheck_cols: []", "at least one column"),
         ("unique_key: id\nstrategy: check\ncheck_cols: city", "write ['city']"),
         ("unique_key: id\nstrategy: ours\ncheck_cols: all", "is a macro"),
+        ("unique_key: id\n  strategy: check", "check the indentation"),
         ("unique_key: id\nstrategy: timestamp", "has no `updated_at`"),
         (
             "unique_key: id\nstrategy: check\ncheck_cols: all\nhard_deletes: invalidat",

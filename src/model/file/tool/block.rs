@@ -5,12 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::layer::{Layer, Opening, Setting, Source, Syntax, USE_MANIFEST, text};
+use super::layer::{Layer, Opening, QUERY, Setting, Source, Syntax, USE_MANIFEST, text};
 use super::tokens::{self, Kind, Language, Scanner, Token};
 use crate::model::file::tree::{self, Node};
-
-/// The key under which a block's layer has its query.
-pub const QUERY: &str = "query";
 
 /// A statement in `{% %}`, or an expression in `{{ }}`.
 struct Tag<'a> {
@@ -74,6 +71,8 @@ pub fn layer(source: &Arc<Source>, name: &str) -> Result<Option<Layer>> {
     let (mut branches, mut query, mut from) = (0_usize, String::new(), start.span.end);
     for tag in &tags[first + 1..] {
         match (tag.is_statement, tag.word) {
+            // It stands in a text among the settings.
+            _ if tag.span.start < from => {}
             (true, "if" | "for") => branches += 1,
             (true, "endif" | "endfor") => branches = branches.saturating_sub(1),
             (true, "endsnapshot") => {
@@ -94,7 +93,7 @@ pub fn layer(source: &Arc<Source>, name: &str) -> Result<Option<Layer>> {
                 return Err(source.mistake(tag.span.clone(), problem, USE_MANIFEST));
             }
             (_, "config") => {
-                query += &source.text[from..tag.span.start.max(from)];
+                query += &source.text[from..tag.span.start];
                 from = read_config(&mut layer, tag)?;
             }
             _ => {}

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::block::QUERY;
-use super::layer::{Layer, Setting, Syntax, USE_MANIFEST};
+use super::layer::{ADAPTER, Layer, QUERY, Setting, Syntax, USE_MANIFEST};
 use super::outline::{self, Outline};
 use super::project::Project;
-use super::tokens::{column_name, concatenated_columns};
+use super::tokens::{column_name, concatenated_columns, one_column};
 use crate::model::file::mistake::choices;
 use crate::model::file::tree::Node;
 use crate::model::loader::{DBT_IS_DELETED, DBT_UPDATED_AT};
@@ -98,7 +97,7 @@ impl Settings<'_> {
             table,
             dialect: adapter.or(self.project.and_then(|it| it.adapter.as_deref())).and_then(outline::dialect),
             strategy,
-            key: self.key()?,
+            key: self.required("unique_key")?.columns(concatenated_columns)?,
             tracked: if strategy == Strategy::Check { self.checked()? } else { None },
             stamp: stamp.map(Setting::column).transpose()?,
             missing,
@@ -141,20 +140,10 @@ impl Settings<'_> {
         })
     }
 
-    fn key(&self) -> Result<Vec<String>> {
-        let setting = self.required("unique_key")?;
-        let columns = |sql| concatenated_columns(sql).ok_or_else(|| setting.is_an_expression(sql));
-        setting.texts()?.into_iter().map(columns).flatten_ok().collect()
-    }
-
     fn checked(&self) -> Result<Option<Vec<String>>> {
         let setting = self.required("check_cols")?;
         match (&setting.value, setting.texts()?) {
-            (Node::List(_), texts) => texts
-                .into_iter()
-                .map(|sql| column_name(sql).ok_or_else(|| setting.is_an_expression(sql)))
-                .try_collect()
-                .map(Some),
+            (Node::List(_), _) => setting.columns(one_column).map(Some),
             (_, texts) if texts == ["all"] => Ok(None),
             (_, texts) => Err(setting
                 .mistake("`check_cols` is a list, or the word all", &format!("write ['{}']", texts[0]))),
@@ -197,9 +186,6 @@ impl Settings<'_> {
         columns.iter().filter_map(|column| text(column, "name").zip(text(column, "data_type"))).collect()
     }
 }
-
-/// The key under which a manifest's entry names the warehouse.
-pub const ADAPTER: &str = "adapter_type";
 
 /// dbt takes any SQL there, such as `to_date('9999-12-31')`.
 fn open_end(setting: &Setting) -> Result<String> {

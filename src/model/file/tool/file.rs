@@ -1,5 +1,6 @@
 //! Tells a tool's file from a model file, picks one snapshot in it, and gathers that snapshot's settings.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -149,7 +150,7 @@ pub fn is_sql(path: &Path) -> bool {
 fn names(source: &Arc<Source>) -> Result<Vec<String>> {
     Ok(match is_sql(&source.path) {
         true => sqlmesh::layer(source)?.map_or_else(|| block::names(&source.text), |model| vec![model.name]),
-        false => yaml::names(&source.text),
+        false => yaml::names(source)?,
     })
 }
 
@@ -158,13 +159,13 @@ pub fn addresses_in(path: &Path, text: &str) -> Vec<PathBuf> {
     let source = Source::new(path, text);
     // Opening a file that cannot be read says what is wrong with it.
     let Ok(names) = names(&source) else { return vec![path.to_owned()] };
-    let is_snapshot = |name: &&String| match layer(&source, name) {
-        Ok(model) if model.syntax == Syntax::Model => sqlmesh::strategy(&model).is_some(),
-        Ok(entry) if entry.syntax == Syntax::Yaml => {
-            entry.get("relation").is_some() || !is_in_a_project(path)
-        }
-        _ => true,
-    };
+    let entries =
+        if is_in_a_project(path) { yaml::snapshots(&source).unwrap_or_default() } else { Vec::new() };
+    let described: HashSet<_> =
+        entries.iter().filter(|it| it.get("relation").is_none()).filter_map(yaml::name_of).collect();
+    let has_no_history =
+        matches!(sqlmesh::layer(&source), Ok(Some(model)) if sqlmesh::strategy(&model).is_none());
+    let is_snapshot = |name: &&String| !has_no_history && !described.contains(name.as_str());
     let address =
         |name: &String| Address { file: path.to_owned(), name: (names.len() > 1).then(|| name.clone()) };
     names.iter().filter(is_snapshot).map(|name| address(name).to_path()).collect()

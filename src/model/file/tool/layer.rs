@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow};
+use itertools::Itertools;
 use serde_yaml::Value;
 
 use super::tokens::column_name;
@@ -14,6 +15,12 @@ use crate::model::file::tree::{Kind, Node};
 
 pub const USE_MANIFEST: &str =
     "run `dbt parse`, and open target/manifest.json, in which dbt has worked it out";
+/// The key under which a block's or a manifest's layer has its query.
+pub const QUERY: &str = "query";
+/// The key under which a manifest's layer names the warehouse.
+pub const ADAPTER: &str = "adapter_type";
+/// As many as a model has columns.
+pub const MAX_ITEMS: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
@@ -117,6 +124,9 @@ impl Setting {
         if items.is_empty() {
             return Err(self.mistake(&format!("`{}` is empty", self.key), "name at least one column"));
         }
+        if items.len() > MAX_ITEMS {
+            return Err(self.mistake(&format!("`{}` has more than {MAX_ITEMS} items", self.key), ""));
+        }
         items.iter().map(|item| self.text_of(item)).collect()
     }
 
@@ -124,6 +134,15 @@ impl Setting {
         let text = self.text()?;
         let problem = || self.mistake(&format!("`{}` cannot be `{text}`", self.key), "write true or false");
         self.value.boolean().ok_or_else(problem)
+    }
+
+    /// The columns that `names` finds in each of its texts.
+    pub fn columns(&self, names: fn(&str) -> Option<Vec<String>>) -> Result<Vec<String>> {
+        self.texts()?
+            .into_iter()
+            .map(|sql| names(sql).ok_or_else(|| self.is_an_expression(sql)))
+            .flatten_ok()
+            .collect()
     }
 
     pub fn column(&self) -> Result<String> {

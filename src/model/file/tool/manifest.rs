@@ -12,21 +12,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::block::QUERY;
-use super::dbt::ADAPTER;
+use super::layer::{ADAPTER, QUERY};
+use super::yaml::LOAD_SETTINGS;
 
 const MAX_BYTES: u64 = 1 << 30;
-const SETTINGS: [&str; 9] = [
-    "strategy",
-    "unique_key",
-    "check_cols",
-    "updated_at",
-    "hard_deletes",
-    "invalidate_hard_deletes",
-    "dbt_valid_to_current",
-    "snapshot_meta_column_names",
-    "meta",
-];
 
 #[derive(Deserialize)]
 struct Manifest<'a> {
@@ -55,7 +44,7 @@ pub fn snapshots(text: &str) -> Result<Vec<(String, String)>> {
         let node: Value = serde_json::from_str(raw.get())?;
         let name = node["name"].as_str().context("a snapshot has no name")?;
         let mut config: serde_json::Map<_, _> =
-            SETTINGS.map(|key| (key.to_owned(), node["config"][key].clone())).into_iter().collect();
+            LOAD_SETTINGS.map(|key| (key.to_owned(), node["config"][key].clone())).into_iter().collect();
         let places = [("target_database", "database"), ("target_schema", "schema"), ("alias", "alias")];
         config.extend(places.map(|(setting, key)| (setting.to_owned(), node[key].clone())));
         config.insert(ADAPTER.to_owned(), manifest.metadata[ADAPTER].clone());

@@ -22,3 +22,4 @@ pub use dbt::{DbtSnapshot, DbtSource};
 pub use file::{Found, ToolFile, addresses_in, is_in_a_project, is_sql};
 pub use manifest::{is_manifest, read as read_manifest};
 pub use outline::SeenColumn;
+pub use yaml::is_a_model;

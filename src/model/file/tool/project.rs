@@ -83,9 +83,9 @@ fn names_within(layer: &Layer, folders: &[PathBuf]) -> Vec<String> {
 }
 
 fn other_half(own: &Layer, folders: &[PathBuf], read: Reader) -> Result<Option<Layer>> {
-    let (endings, names): (&[&str], fn(&str) -> Vec<String>) = match own.syntax {
-        Syntax::Block => (&["yml", "yaml"], yaml::names),
-        _ if own.get("relation").is_none() => (&["sql"], block::names),
+    let (endings, names): (&[&str], fn(&Source) -> Vec<String>) = match own.syntax {
+        Syntax::Block => (&["yml", "yaml"], |source| yaml::names(source).unwrap_or_default()),
+        _ if own.get("relation").is_none() => (&["sql"], |source| block::names(&source.text)),
         _ => return Ok(None),
     };
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten();
@@ -93,7 +93,7 @@ fn other_half(own: &Layer, folders: &[PathBuf], read: Reader) -> Result<Option<L
     let has_it = |path: &PathBuf| {
         let text =
             endings.iter().any(|ending| path.extension() == Some(ending.as_ref())).then(|| on_disk(path));
-        matches!(text, Some(Ok(Some(text))) if text.contains(&own.name) && names(&text).contains(&own.name))
+        matches!(text, Some(Ok(Some(text))) if text.contains(&own.name) && names(&Source::new(path, &text)).contains(&own.name))
     };
     match paths.find(has_it).map(|path| Source::read(&path, read)).transpose()?.flatten() {
         Some(source) if own.syntax == Syntax::Block => Ok(yaml::layer(&source, &own.name)),

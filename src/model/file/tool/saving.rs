@@ -49,13 +49,8 @@ impl ToolFile {
     }
 
     fn other_snapshots(&self) -> Vec<Node> {
-        let document = (self.own.syntax == Syntax::Yaml).then(|| yaml::parse(self.text()).ok()).flatten();
-        document
-            .iter()
-            .flat_map(yaml::entries)
-            .filter(|it| yaml::name_of(it) != Some(self.name()))
-            .cloned()
-            .collect()
+        let entries = yaml::snapshots(&self.own.source).unwrap_or_default().into_iter();
+        entries.filter(|entry| yaml::name_of(entry) != Some(self.name())).collect()
     }
 
     /// The file's own setting, which it gets first if it only inherits one.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::layer::{Layer, Opening, Setting, Source, Syntax, text};
 use super::outline::{self, Outline};
 use super::project::folder_with;
-use super::tokens::{self, Kind, Language, Scanner, Token, column_name, concatenated_columns};
+use super::tokens::{self, Kind, Language, Scanner, Token, column_name, concatenated_columns, one_column};
 use super::yaml;
 use crate::model::file::stored::on_disk;
 use crate::model::file::tree::Node;
@@ -101,11 +101,6 @@ pub fn outline(layer: &Layer, dialect: Option<&str>) -> Result<Outline> {
     let column = |key| layer.get(key).map(Setting::column).transpose();
     let is_set = |key| layer.get(key).map_or(Ok(false), Setting::flag);
     let plain = |key| layer.get(key).and_then(Setting::plain_text).filter(|text| !text.contains('@'));
-    let key = required("unique_key")?;
-    let parts = key
-        .texts()?
-        .into_iter()
-        .map(|sql| concatenated_columns(sql).ok_or_else(|| key.is_an_expression(sql)));
     let (tracked, stamp, starts_at_change) = match strategy {
         Strategy::Check => {
             (checked(required("columns")?)?, column("updated_at_name")?, "execution_time_as_valid_from")
@@ -124,7 +119,7 @@ pub fn outline(layer: &Layer, dialect: Option<&str>) -> Result<Outline> {
         stage: Vec::new(),
         dialect: plain("dialect").or(dialect).and_then(outline::dialect),
         strategy,
-        key: parts.flatten_ok().try_collect()?,
+        key: required("unique_key")?.columns(concatenated_columns)?,
         tracked,
         stamp,
         missing: if is_set("invalidate_hard_deletes")? { Missing::Close } else { Missing::Keep },
@@ -142,14 +137,7 @@ pub fn outline(layer: &Layer, dialect: Option<&str>) -> Result<Outline> {
 }
 
 fn checked(columns: &Setting) -> Result<Option<Vec<String>>> {
-    match columns.texts()? {
-        texts if texts[0] == "*" => Ok(None),
-        texts => texts
-            .into_iter()
-            .map(|sql| column_name(sql).ok_or_else(|| columns.is_an_expression(sql)))
-            .try_collect()
-            .map(Some),
-    }
+    (columns.texts()?[0] != "*").then(|| columns.columns(one_column)).transpose()
 }
 
 fn types(columns: &Setting) -> Vec<(String, String)> {

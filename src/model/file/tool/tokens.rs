@@ -150,3 +150,7 @@ pub fn identifier(name: &str, quote: char) -> String {
         format!("{quote}{}{quote}", name.replace(quote, &format!("{quote}{quote}")))
     }
 }
+
+pub fn one_column(sql: &str) -> Option<Vec<String>> {
+    column_name(sql).map(|name| vec![name])
+}

@@ -3,10 +3,27 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::layer::{Layer, Opening, Setting, Source, Syntax, node};
+use anyhow::Result;
+
+use super::layer::{ADAPTER, Layer, MAX_ITEMS, Opening, QUERY, Setting, Source, Syntax, node};
+use crate::model::file::mistake::syntax_error;
 use crate::model::file::text::Layout;
 use crate::model::file::tree::{Node, refuse_deep_brackets};
 
+/// The settings that say what a snapshot's load does.
+pub const LOAD_SETTINGS: [&str; 9] = [
+    "strategy",
+    "unique_key",
+    "check_cols",
+    "updated_at",
+    "hard_deletes",
+    "invalidate_hard_deletes",
+    "dbt_valid_to_current",
+    "snapshot_meta_column_names",
+    "meta",
+];
+/// Those that say where it reads and writes.
+const PLACES: [&str; 7] = ["target_database", "database", "target_schema", "schema", "alias", ADAPTER, QUERY];
 /// The keys of an entry that count beside those of its `config`.
 const PROPERTIES: [&str; 3] = ["relation", "columns", "meta"];
 
@@ -17,14 +34,30 @@ pub fn parse(text: &str) -> Result<Node, serde_yaml::Error> {
     Ok(node(&value))
 }
 
-/// The names of the snapshots in a file of dbt's. In a model file, `snapshots` is no list.
-pub fn names(text: &str) -> Vec<String> {
-    let has_key = |key| text.lines().any(|line| line.starts_with(key));
-    let document = (has_key("snapshots:") && !has_key("columns:")).then(|| parse(text).ok()).flatten();
-    document.iter().flat_map(entries).filter_map(name_of).map(str::to_owned).collect()
+/// The entries of a file of dbt's. In a model file, `snapshots` is no list.
+pub fn snapshots(source: &Source) -> Result<Vec<Node>> {
+    let lines =
+        source.text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.trim().is_empty());
+    let mut lines = lines.skip_while(|line| !line.starts_with("snapshots:"));
+    let value = lines.next().and_then(|line| line["snapshots:".len()..].split('#').next()).map(str::trim);
+    let start = value.and_then(|value| if value.is_empty() { lines.next() } else { Some(value) });
+    if !start.is_some_and(|start| start.trim_start().starts_with(['-', '['])) || is_a_model(&source.text) {
+        return Ok(Vec::new());
+    }
+    let document = parse(&source.text).map_err(|error| syntax_error(&source.path, &source.text, &error))?;
+    Ok(entries(&document).to_vec())
 }
 
-pub fn entries(document: &Node) -> &[Node] {
+pub fn names(source: &Source) -> Result<Vec<String>> {
+    Ok(snapshots(source)?.iter().filter_map(name_of).map(str::to_owned).collect())
+}
+
+/// Also one with mistakes.
+pub fn is_a_model(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("columns:"))
+}
+
+fn entries(document: &Node) -> &[Node] {
     document.get("snapshots").and_then(Node::items).unwrap_or_default()
 }
 
@@ -82,11 +115,15 @@ impl<'a> Located<'a> {
                 value: value.clone(),
                 source: Arc::clone(self.source),
                 span: self.span(&place),
-                items: (0..items.count())
+                items: (0..items.count().min(MAX_ITEMS))
                     .map(|at| self.span(&[&place[..], &[at.to_string()]].concat()))
                     .collect(),
             }
         };
-        entries.iter().filter(|(key, value)| is_wanted(key, value)).map(setting).collect()
+        // Finding a place takes a search, which thousands of other keys must not each cost.
+        let is_read = |key: &str| {
+            [&LOAD_SETTINGS[..], &PLACES, &PROPERTIES].concat().contains(&key.trim_start_matches('+').trim())
+        };
+        entries.iter().filter(|(key, value)| is_read(key) && is_wanted(key, value)).map(setting).collect()
     }
 }
