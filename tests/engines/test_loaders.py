@@ -17,9 +17,9 @@ TIMES += ["dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "_dlt_valid_from",
 IDS = ["dbt_scd_id", "version_id", "_dlt_id", "_dlt_load_id"]
 
 
-def scdtui(folder, *arguments, allowed=(0,)):
+def scdtui(folder, *arguments):
     done = subprocess.run([os.environ["SCDTUI"], *map(str, arguments)], cwd=folder, capture_output=True, check=False)
-    assert done.returncode in allowed, done.stdout.decode() + done.stderr.decode()
+    assert done.returncode == 0, done.stdout.decode() + done.stderr.decode()
     return done.stdout.decode()
 
 
@@ -54,6 +54,15 @@ def our_load(tool, model, name, day):
     return scdtui(tool.folder, "sql", model, *files, "--dialect", "duckdb", "--load-time", days.load_time(day))
 
 
+def drafted(tool, name, day, schema="main"):
+    """What `init` drafts from that day's files, uncorrected."""
+    files = [tool.files[day], "--target", table(tool, name, day - 1), "--table", f"{schema}.{name}"]
+    model = yaml.safe_load(scdtui(tool.folder, "init", *files))
+    assert model.get("loader") == ("dlt" if isinstance(tool, Dlt) else None)
+    tool.write("model.yaml", yaml.safe_dump(model | {"stage": "raw.customers"}))
+    return "model.yaml"
+
+
 DBT_DAYS, OUR_DAY = days.invent(6, tier_from=2), 4
 CHECK, BY_STAMP = {"strategy": "check", "unique_key": "id"}, {"strategy": "timestamp", "updated_at": "updated_at"}
 RENAMED = {"dbt_valid_from": "starts", "dbt_valid_to": "ends", "dbt_scd_id": "version_id", "dbt_updated_at": "stamped"}
@@ -82,7 +91,8 @@ def dbt(tmp_path_factory):
     tool = Dbt(tmp_path_factory.mktemp("dbt"), snapshots={"shop": {"old": old}})
     tool.write("macros/clock.sql", "{% macro duckdb__snapshot_get_time() %}timestamp '{{ var('now') }}'{% endmacro %}")
     tool.write("models/raw.yml", "sources: [{name: raw, tables: [{name: customers}]}]")
-    entries = [{"name": name, "relation": "source('raw', 'customers')", "config": it} for name, it in ENTRIES.items()]
+    configs = ENTRIES | {"adopted": ENTRIES["listed"]}
+    entries = [{"name": name, "relation": "source('raw', 'customers')", "config": it} for name, it in configs.items()]
     tool.write("snapshots/all.yml", yaml.safe_dump({"snapshots": entries}))
     query = "select * from {{ source('raw', 'customers') }}"
     block = "{{% snapshot {} %}}\n{{{{ config({}) }}}}\n{}\n{{% endsnapshot %}}\n"
@@ -91,12 +101,13 @@ def dbt(tmp_path_factory):
     for day, rows in enumerate(DBT_DAYS):
         with tool.database() as database:
             database.run(days.stage(tool.files[day], rows))
-            for name, model in SNAPSHOTS.items() if day == OUR_DAY else []:
-                database.run(our_load(tool, model, name, day))
+            if day == OUR_DAY:
+                for name, model in (SNAPSHOTS | {"adopted": drafted(tool, "adopted", day)}).items():
+                    database.run(our_load(tool, model, name, day))
         if day != OUR_DAY:
             tool.run("snapshot", now=str(days.load_time(day)))
         with tool.database() as database:
-            for name in SNAPSHOTS:
+            for name in [*SNAPSHOTS, "adopted"]:
                 database.export(name, table(tool, name, day))
     return tool
 
@@ -117,10 +128,15 @@ def test_the_preview_has_dbts_rows_before_and_after_our_load(dbt, name):
 
 @pytest.mark.xdist_group("dbt")
 @pytest.mark.parametrize("name", SNAPSHOTS)
-def test_a_dbt_table_survives_dbt_then_our_load_then_dbt(dbt, name):
-    """It ends as a replay of dbt alone does, and dbt has expired rows that our load wrote."""
+def test_a_replay_ends_with_dbts_table(dbt, name):
     scdtui(dbt.folder, "replay", SNAPSHOTS[name], "days", "--out", "replayed.csv")
     assert_same_rows(rows_in(table(dbt, name, len(DBT_DAYS) - 1)), rows_in(dbt.folder / "replayed.csv"))
+
+
+@pytest.mark.xdist_group("dbt")
+@pytest.mark.parametrize("name", [*SNAPSHOTS, "adopted"])
+def test_a_dbt_table_survives_dbt_then_our_load_then_dbt(dbt, name):
+    """dbt expires rows that our load wrote. `adopted` was loaded by a draft of `init`'s, which names no loader."""
     row_id, end = ("version_id", "ends") if name == "renamed" else ("dbt_scd_id", "dbt_valid_to")
     before, ours, last = (read_csv(table(dbt, name, day))[1] for day in [OUR_DAY - 1, OUR_DAY, OUR_DAY + 1])
     written = {row[row_id] for row in ours} - {row[row_id] for row in before}
@@ -216,15 +232,6 @@ def run_dlt(tool, loads):
     tool.run(RUN_DLT, "runs.json")
 
 
-def dlt_model(tool, name, day):
-    """What `init` drafts from that day's files, uncorrected."""
-    files = [tool.files[day], "--target", table(tool, name, day - 1), "--table", f"dim.{name}"]
-    model = yaml.safe_load(scdtui(tool.folder, "init", *files))
-    assert model["loader"] == "dlt"
-    tool.write("model.yaml", yaml.safe_dump(model | {"stage": "raw.customers"}))
-    return "model.yaml"
-
-
 def by_value(rows):
     return [row | {"doc": row["doc"] and json.dumps(json.loads(row["doc"]), sort_keys=True)} for row in rows]
 
@@ -242,7 +249,7 @@ def dlt(tmp_path_factory):
 def test_the_preview_of_a_drafted_model_has_dlts_rows(dlt, name):
     totals = Counter()
     for day in range(1, OUR_DAY):
-        rows, report = preview(dlt, dlt_model(dlt, name, day), name, day)
+        rows, report = preview(dlt, drafted(dlt, name, day, "dim"), name, day)
         assert_same_rows(by_value(rows_in(table(dlt, name, day))), by_value(rows))
         totals.update({key: report["summary"][key] for key in ["new", "returned", "type2", "unchanged", "missing"]})
     assert all(totals.values())
@@ -250,7 +257,7 @@ def test_the_preview_of_a_drafted_model_has_dlts_rows(dlt, name):
 
 @pytest.mark.xdist_group("dlt")
 def test_dlt_takes_its_table_back_and_versions_once_more_the_rows_that_we_name(dlt):
-    name, model = "customers", dlt_model(dlt, "customers", OUR_DAY)
+    name, model = "customers", drafted(dlt, "customers", OUR_DAY, "dim")
     with dlt.database() as database:
         database.run(days.stage(dlt.files[OUR_DAY], DLT_DAYS[OUR_DAY]))
         database.run(our_load(dlt, model, name, OUR_DAY))

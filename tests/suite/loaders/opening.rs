@@ -115,7 +115,7 @@ fn a_name_picks_one_of_several_snapshots() {
     project.write("snapshots/all.sql", &(block("by_city", &config("city")) + &block("by_id", &config("id"))));
     project
         .run(&format!("plan snapshots/all.sql {FILES}"))
-        .expect(2, &["by_city, by_id", "snapshots/all.sql#by_city"]);
+        .expect(2, &["`by_city`, `by_id`", "snapshots/all.sql#by_city"]);
     project.run(&format!("plan snapshots/all.sql#by_cty {FILES}")).expect(2, &["did you mean `by_city`"]);
     assert_eq!(plan(&project, "snapshots/all.sql#by_city")["summary"]["type2"], 1);
     assert_eq!(plan(&project, "snapshots/all.sql#by_id")["summary"]["type2"], 0);

@@ -134,10 +134,12 @@ impl Found {
                 "{file} holds no dbt snapshot and no SQLMesh model; for a CREATE TABLE, run `scdtui init --ddl {file}`"
             ),
             (Some(name), _) => format!("{file} has no snapshot `{name}`; {}", choices(name, listed())),
-            (None, Some(first)) => format!(
-                "{file} has several snapshots ({}); name one, as in {file}#{first}",
-                listed().join(", ")
-            ),
+            (None, Some(first)) => {
+                format!(
+                    "{file} has several snapshots, so name one, as in {file}#{first}; {}",
+                    choices("", listed())
+                )
+            }
         };
         anyhow::anyhow!("{}", visible(&message))
     }

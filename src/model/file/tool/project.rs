@@ -83,10 +83,14 @@ fn names_within(layer: &Layer, folders: &[PathBuf]) -> Vec<String> {
 }
 
 fn other_half(own: &Layer, folders: &[PathBuf], read: Reader) -> Result<Option<Layer>> {
-    let (endings, names): (&[&str], fn(&Source) -> Vec<String>) = match own.syntax {
-        Syntax::Block => (&["yml", "yaml"], |source| yaml::names(source).unwrap_or_default()),
-        _ if own.get("relation").is_none() => (&["sql"], |source| block::names(&source.text)),
+    let endings: &[&str] = match own.syntax {
+        Syntax::Block => &["yml", "yaml"],
+        _ if own.get("relation").is_none() => &["sql"],
         _ => return Ok(None),
+    };
+    let names = |source: &Source| match own.syntax {
+        Syntax::Block => yaml::names(source).unwrap_or_default(),
+        _ => block::names(&source.text),
     };
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten();
     let mut paths = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
