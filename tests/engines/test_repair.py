@@ -12,7 +12,7 @@ from warehouse import REAL, STAND_INS, Warehouse, on
 
 TABLE, FACTS = "dim_customer", "fact_sales"
 REMOVALS = ["--merge-identical", "--remove-empty"]
-SALES = {"name": "sales", "time": "sold", "measures": ["amount"]}
+SALES = {"name": "sales", "path": "sales.csv", "time": "sold", "measures": ["amount"]}
 SEEDS = int(os.environ.get("SCDTUI_SEEDS", "2"))
 ENGINES = ["sqlite", "duckdb", "postgres18"]
 STAND_IN_CONVENTIONS = {"sqlserver": 6, "fabric": 1, "snowflake": 3, "databricks": 2, "bigquery": 1}
@@ -62,6 +62,7 @@ class Shop:
     def exported(self):
         path = self.project.folder / "exported.csv"
         write_csv(path, list(self.warehouse.types), self.warehouse.rows())
+        write_csv(path.with_name("sales.csv"), ["id", "sk", "sold", "amount"], self.state()[1])
         return path
 
     def preview(self, *options):

@@ -115,10 +115,7 @@ fn changed_since(rx: &RepairContext) -> Sql {
 
 /// The merged versions on which a load has overwritten a value, which their old rows would take back.
 fn overwritten_since(rx: &RepairContext) -> Option<Select> {
-    let differs = |column: &Column| {
-        let value = |alias| rx.by_value(rx.comparable(rx.stored(alias, column), column.value_type), column);
-        rx.differs(value(TGT), value(BAK), column.value_type)
-    };
+    let differs = |column: &Column| rx.value_differs(rx.column(TGT, &column.name), BAK, column);
     let is_overwritten =
         any_column(rx.model.columns.iter().filter(|it| it.change.overwrites()).map(differs))?;
     let merged = Select::one().from(rx.own_rows(&rx.journal()), BAK).join(
