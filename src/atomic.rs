@@ -34,6 +34,32 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write(path, |file, _| Ok(std::io::Write::write_all(file, text.as_bytes())?))
 }
 
+/// Makes a folder with these files, each under its path from there. It replaces none but an empty one.
+pub fn write_folder(path: &Path, files: &[(String, String)]) -> Result<()> {
+    let write = || {
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        if path.exists() && fs::read_dir(&path)?.next().is_some() {
+            bail!("it is not empty, and nothing is replaced; name a new folder");
+        }
+        let parent = path.parent().context("it is not a folder's name")?;
+        fs::create_dir_all(parent)?;
+        // The temporary folder is private, and one made inside it gets the user's usual permissions.
+        let scratch = tempfile::Builder::new().prefix(".scdtui-").tempdir_in(parent)?;
+        let draft = scratch.path().join("draft");
+        for (name, text) in files {
+            let file = draft.join(name);
+            fs::create_dir_all(file.parent().unwrap_or(&draft))?;
+            fs::write(file, text)?;
+        }
+        // Windows renames nothing over a folder.
+        if path.exists() {
+            fs::remove_dir(&path)?;
+        }
+        Ok(fs::rename(draft, path)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Ends the process at once, and leaves no half-written file behind.
 pub fn abandon_and_exit(status: i32) -> ! {
     let drafts = drafts();

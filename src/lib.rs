@@ -9,6 +9,7 @@ pub mod engine;
 pub mod export;
 pub mod hash;
 pub mod import;
+pub mod listing;
 pub mod migration;
 pub mod model;
 pub mod plan;

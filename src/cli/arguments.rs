@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use strum::VariantArray;
 
+use crate::listing;
 use crate::model::{DialectName, Edit, Extent, Model, ModelFile};
 use crate::project::{Adjustments, Base, ensure_not_an_input, open_for_review};
 use crate::report::Format;
@@ -68,9 +69,16 @@ pub struct FormatArgument {
 }
 
 #[derive(Args)]
+pub struct ExamplesArgument {
+    /// List every offender, member and past value, and not only the first few
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Args)]
 pub struct BaseArgument {
-    /// The earlier model: a file, or git:REV for this model at a revision
-    #[arg(long, value_name = "FILE|git:REV")]
+    /// The earlier model or folder: a copy of it, or git:REV for the same one at a revision
+    #[arg(long, value_name = "PATH|git:REV")]
     pub base: Option<Base>,
 }
 
@@ -82,6 +90,12 @@ pub struct StatementArguments {
     /// How the load is packaged
     #[arg(long, default_value_t, value_parser = word::<Form>())]
     pub form: Form,
+}
+
+impl ExamplesArgument {
+    pub fn apply(&self) {
+        listing::show_all(self.all);
+    }
 }
 
 fn parameter(text: &str) -> Result<(String, String)> {
@@ -133,7 +147,9 @@ impl ModelArguments {
         others: impl IntoIterator<Item = &'a Path>,
     ) -> Result<()> {
         let given = [&self.what_if.source, &self.what_if.target].into_iter().flatten().chain([&self.model]);
-        ensure_not_an_input(out, &file.model(&[])?, given.map(PathBuf::as_path).chain(others))
+        let settings: Vec<_> = ModelFile::shared_places(&self.model).collect();
+        let others = others.into_iter().map(Path::to_owned).chain(settings).collect::<Vec<_>>();
+        ensure_not_an_input(out, &file.model(&[])?, given.chain(&others).map(PathBuf::as_path))
     }
 }
 

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::arguments::{FormatArgument, WhatIf};
+use super::arguments::{ExamplesArgument, FormatArgument, WhatIf};
 use super::output::{print, with_progress};
 use super::status::Status;
 use crate::model::ModelFile;
 use crate::plan::{Finding, Previewer};
 use crate::project::{Withheld, models_in, open_for_review, statement};
 use crate::report::{CheckReport, Checked, Report};
-use crate::review::check;
+use crate::review::{check, shared_table};
 use crate::sql::Request;
 
 #[derive(clap::Args)]
@@ -23,9 +23,12 @@ pub struct Arguments {
     what_if: WhatIf,
     #[command(flatten)]
     format: FormatArgument,
+    #[command(flatten)]
+    examples: ExamplesArgument,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
+    arguments.examples.apply();
     let mut checked = Vec::new();
     for path in &arguments.paths {
         match if path.is_dir() { models_in(path) } else { Ok(models_of(path)) } {
@@ -34,12 +37,25 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             Err(error) => checked.push(outcome(Err(error), path.clone())),
         }
     }
+    note_shared_tables(&mut checked, &arguments.what_if);
     let status = |model: &Checked| {
         if model.findings.is_err() { Status::Unreadable } else { Status::failing_if(!model.passes()) }
     };
     let worst = checked.iter().map(status).max().unwrap_or(Status::Fine);
     print(&CheckReport(checked).render(arguments.format.format))?;
     Ok(worst)
+}
+
+fn note_shared_tables(checked: &mut [Checked], what_if: &WhatIf) {
+    let open = |it: &Checked| {
+        Some((it.path.clone(), what_if.adjustments().model(&open_for_review(&it.path).ok()?, &[]).ok()?))
+    };
+    let models: Vec<_> = checked.iter().filter_map(open).collect();
+    for Checked { path, findings, .. } in checked {
+        if let (Ok(findings), Some(finding)) = (findings, shared_table(path, &models)) {
+            findings.insert(0, finding);
+        }
+    }
 }
 
 /// Each snapshot in a file that has several.

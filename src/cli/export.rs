@@ -10,6 +10,7 @@ use super::output::print;
 use super::status::Status;
 use crate::export::{Export, Tool};
 use crate::model::{DialectName, Edit, ModelFile};
+use crate::project::Adjustments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,6 +29,9 @@ pub struct Arguments {
     /// For dbt and SQLMesh: write the files into this project, which need not exist yet
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: Option<PathBuf>,
+    /// For dbt: the dimension as it is now, whose columns `rules.other_columns` needs
+    #[arg(long, value_name = "FILE")]
+    target: Option<PathBuf>,
     /// For dbt: carry the generated load even where a plain snapshot would fit
     #[arg(long)]
     no_snapshot: bool,
@@ -36,7 +40,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let mut model = ModelFile::open(&arguments.model)?.model(&arguments.set)?;
+    let file = ModelFile::open(&arguments.model)?;
+    let mut model = match arguments.to {
+        Tool::Dbt => Adjustments { target: arguments.target.clone(), ..Adjustments::default() }
+            .model(&file, &arguments.set)?,
+        _ => file.model(&arguments.set)?,
+    };
     model.dialect = arguments.dialect.unwrap_or(model.dialect);
     if let Some(tool) = model.loader.map(|loader| loader.name.title()) {
         anyhow::bail!(

@@ -7,13 +7,16 @@ mod completions;
 mod demo;
 mod diff;
 mod export;
+mod folder;
 mod init;
 mod out;
 mod output;
 mod plan;
+mod release;
 mod repair;
 mod replay;
 mod schema;
+mod script;
 mod sql;
 mod status;
 
@@ -50,7 +53,7 @@ enum Command {
     Diff(diff::Arguments),
     /// Load dated snapshots in order, and show the history that they build
     Replay(replay::Arguments),
-    /// Print a model's SQL
+    /// Print a model's SQL, or write the scripts of a release
     Sql(sql::Arguments),
     /// Validate models, audit their targets and run their loads twice
     Check(check::Arguments),
@@ -69,8 +72,15 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let status = run(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            output::fail_in_json(error.to_string().trim_start_matches("error: ").trim_end());
+        }
+        error.exit()
+    });
+    let status = run(cli).unwrap_or_else(|error| {
         output::complain(&error);
+        output::fail_in_json(&format!("{error:#}"));
         Status::Unreadable
     });
     ExitCode::from(status as u8)

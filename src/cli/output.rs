@@ -13,6 +13,7 @@ use itertools::Itertools;
 use super::status::Status;
 use crate::atomic;
 use crate::progress::Progress;
+use crate::report::failure_as_json;
 use crate::words::visible;
 
 pub fn print(text: &str) -> Result<()> {
@@ -40,6 +41,15 @@ pub fn note(text: &str) {
 pub fn complain(error: &anyhow::Error) {
     let message = format!("{error:#}");
     note(&if message.starts_with("error") { message } else { format!("error: {message}") });
+}
+
+/// A pipeline that asks for JSON gets it also when there is no report, even for a mistake in the command line.
+pub fn fail_in_json(message: &str) {
+    let mut pairs = std::env::args_os().tuple_windows();
+    if pairs.any(|(option, value)| value == "--format=json" || (option == "--format" && value == "json")) {
+        // The error is on standard error too.
+        let _ = print(&failure_as_json(message));
+    }
 }
 
 /// Writes are atomic, so leaving at once loses nothing.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::arguments::{FormatArgument, ModelArguments};
+use super::arguments::{ExamplesArgument, FormatArgument, ModelArguments};
 use super::out::OutArgument;
 use super::output::with_progress;
 use super::status::Status;
+use crate::listing::at_most;
 use crate::model::HousekeepingColumn::SurrogateKey;
 use crate::plan::{Previewer, Repair};
 use crate::report::{RepairReport, Report};
@@ -29,9 +30,8 @@ pub struct Arguments {
     /// Write each removed surrogate key and the one that takes its place, as old_key,new_key
     #[arg(long, value_name = "FILE")]
     key_map: Option<PathBuf>,
-    /// List every damaged member
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    examples: ExamplesArgument,
     #[command(flatten)]
     repairs: RepairArguments,
 }
@@ -62,6 +62,7 @@ impl RepairArguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
+    arguments.examples.apply();
     let (file, mut model) = arguments.model.open()?;
     let (out, key_map) = (&arguments.out, arguments.key_map.as_deref());
     for path in out.file().into_iter().chain(key_map) {
@@ -93,7 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     if out.is_given() {
         out.write(&repair.table(), model.table.bare())?;
     }
-    let report = RepairReport { repair: &repair, most: if arguments.all { usize::MAX } else { MEMBERS } };
+    let report = RepairReport { repair: &repair, most: at_most(MEMBERS) };
     out.print_report(&report.render(arguments.format.format))?;
     Ok(Status::failing_if(repair.leaves_damage()))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::arguments::{BaseArgument, FormatArgument, ModelArguments};
+use super::arguments::{BaseArgument, ExamplesArgument, FormatArgument, ModelArguments};
 use super::out::OutArgument;
 use super::output::with_progress;
 use super::status::Status;
@@ -27,10 +27,13 @@ pub struct Arguments {
     #[command(flatten)]
     format: FormatArgument,
     #[command(flatten)]
+    examples: ExamplesArgument,
+    #[command(flatten)]
     out: OutArgument,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<Status> {
+    arguments.examples.apply();
     arguments.model.what_if.history = std::mem::take(&mut arguments.files);
     let (base, what_if) = (arguments.base.base.as_ref(), &arguments.model.what_if);
     ensure!(

@@ -1,80 +1,90 @@
 //! `scdtui sql`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use itertools::Itertools;
+use anyhow::{Result, bail, ensure};
 
 use super::arguments::{BaseArgument, ModelArguments, StatementArguments, word};
+use super::folder::refuse_options_for_one;
 use super::output::{note, print, with_progress};
+use super::release::Release;
 use super::repair::RepairArguments;
+use super::script::{script, stored_migration};
 use super::status::Status;
 use crate::migration::Migration;
-use crate::model::{HousekeepingColumn, LoaderName, Model, ModelFile};
-use crate::plan::{Previewer, source_fields};
-use crate::project::statement;
-use crate::snapshot;
-use crate::sql::{Form, Part, Repairs, Request};
+use crate::model::{Model, ModelFile};
+use crate::plan::source_fields;
+use crate::project::{Entry, Present, entries_in, open_for_review};
+use crate::sql::{Part, Repairs, Request};
 use crate::value::ValueType;
-use crate::words::same_name;
+use crate::{atomic, snapshot};
 
 #[derive(clap::Args)]
+#[command(mut_arg("model", super::folder::or_a_folder))]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     #[command(flatten)]
     statement: StatementArguments,
-    /// Which script
-    #[arg(long, default_value_t, value_parser = word::<Part>())]
-    part: Part,
+    /// Which script [default: load]
+    #[arg(long, value_parser = word::<Part>())]
+    part: Option<Part>,
     #[command(flatten)]
     base: BaseArgument,
     #[command(flatten)]
     repairs: RepairArguments,
+    /// Write a release into this new folder; or, with --part or a name that ends in .sql, one script into this file
+    #[arg(long, value_name = "DIR|FILE")]
+    out: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let (file, model) = arguments.model.open()?;
-    let mut request =
-        Request { part: arguments.part, ..arguments.statement.request(&model, &arguments.model.what_if) };
-    request.repairs = arguments.repairs.asked();
-    if request.repairs != Repairs::default() && !request.part.is_about_repair() {
-        bail!("--close-gaps, --merge-identical and --remove-empty need --part repair");
+    ensure!(
+        arguments.repairs.asked() == Repairs::default() || arguments.part.is_some_and(Part::is_about_repair),
+        "--close-gaps, --merge-identical and --remove-empty need --part repair"
+    );
+    let out = arguments.out.as_deref().filter(|&out| out != Path::new("-"));
+    let is_script = |out: &Path| {
+        arguments.part.is_some() || out.extension().is_some_and(|it| it.eq_ignore_ascii_case("sql"))
+    };
+    match out.filter(|out| !is_script(out)) {
+        Some(folder) => release(arguments, folder)?,
+        None => one_script(arguments, out)?,
     }
-    if request.part.needs_migration() {
-        request.migration = migration(arguments, &file, &model)?;
-    }
-    if request.part == Part::Stage {
-        request.zoned = zoned_in_source(&model);
-    }
-    if request.part == Part::Load
-        && request.form != Form::Procedure
-        && !model.overrides.contains_key(&request.dialect)
-    {
-        model.ensure_parameters()?;
-    }
-    if request.part == Part::Load && !model.overrides.contains_key(&request.dialect) {
-        ensure_loader_can_go_on(&model)?;
-    }
-    let script = statement(&model, &request)?;
-    if let Some(path) = model.overrides.get(&request.dialect).filter(|_| request.part == Part::Load) {
-        ensure_printable(&script, path)?;
-    }
-    print(&script)?;
     Ok(Status::Fine)
 }
 
-/// The load does not need the target, so it is read only where the interval has dbt's or dlt's names.
-fn ensure_loader_can_go_on(model: &Model) -> Result<()> {
-    let start = model.housekeeping.name(HousekeepingColumn::ValidFrom).unwrap_or_default();
-    let is_a_loaders = [LoaderName::Dbt, LoaderName::Dlt].iter().any(|it| same_name(it.interval()[0], start));
-    let target = model.snapshots.target.as_ref().filter(|_| is_a_loaders && model.loader.is_none());
-    let expected = model.layout().into_iter().map(|column| column.name).collect_vec();
-    let stored = target.and_then(|target| snapshot::column_names(target, &expected).ok()).unwrap_or_default();
-    match model.neglect_in_words(&stored.iter().map(String::as_str).collect_vec()) {
-        Some((problem, remedy)) => bail!("{problem}. {remedy}"),
-        None => Ok(()),
+fn release(arguments: &Arguments, out: &Path) -> Result<()> {
+    let (ModelArguments { model: path, what_if }, base) = (&arguments.model, arguments.base.base.as_ref());
+    let entries = if path.is_dir() {
+        refuse_options_for_one(path, what_if)?;
+        entries_in(path, base)?
+    } else {
+        let (file, baseline) = (open_for_review(path)?, base.map(|base| base.baseline(path)).transpose()?);
+        vec![Entry { path: path.clone(), found: Ok(Some(Present { file, baseline })) }]
+    };
+    Release { what_if, statement: &arguments.statement }.write(entries, out)
+}
+
+fn one_script(arguments: &Arguments, out: Option<&Path>) -> Result<()> {
+    ensure!(
+        !arguments.model.model.is_dir(),
+        "the scripts of a folder are a release; name a new folder for them with --out, and give no --part"
+    );
+    let (file, model) = arguments.model.open()?;
+    let part = arguments.part.unwrap_or_default();
+    let mut request = Request { part, ..arguments.statement.request(&model, &arguments.model.what_if) };
+    request.repairs = arguments.repairs.asked();
+    if part.needs_migration() {
+        request.migration = migration(arguments, &file, &model)?;
     }
+    if part == Part::Stage {
+        request.zoned = zoned_in_source(&model);
+    }
+    let script = script(&model, &request)?;
+    let Some(out) = out else { return print(&script) };
+    arguments.model.ensure_writable(out, &file, arguments.base.base.as_ref().and_then(|base| base.file()))?;
+    atomic::write_text(out, &script)
 }
 
 /// The stage does not need the source, so one that cannot be read is no error.
@@ -91,33 +101,16 @@ fn zoned_in_source(model: &Model) -> Vec<String> {
     }
 }
 
-/// A terminal would obey a control character, and spelling it out would change the SQL.
-fn ensure_printable(script: &str, path: &Path) -> Result<()> {
-    for (line, text) in (1..).zip(script.lines()) {
-        if let Some((column, found)) = (1..).zip(text.chars()).find(|&(_, c)| c.is_control() && c != '\t') {
-            bail!(
-                "{} line {line}, column {column} has the control character {}; remove it, or write it as CHAR({})",
-                path.display(),
-                found.escape_unicode(),
-                u32::from(found)
-            );
-        }
-    }
-    Ok(())
-}
-
 /// Against the base if one is given, else the target's columns, else the model as it is saved.
 fn migration(arguments: &Arguments, file: &ModelFile, model: &Model) -> Result<Migration> {
     let base = arguments.base.base.as_ref();
-    if base.is_none() && model.snapshots.target.is_some() {
-        let mut model = model.clone();
-        model.snapshots.source = None;
-        return with_progress("Reading", |progress| {
-            Ok(Previewer::default().without_hash_check(&model, &[], progress)?.migration)
-        });
+    if base.is_none()
+        && let Some(migration) = stored_migration(model)?
+    {
+        return Ok(migration);
     }
     if base.is_none() && arguments.model.what_if.set.is_empty() {
-        if arguments.part != Part::Migrate {
+        if arguments.part != Some(Part::Migrate) {
             return Ok(Migration::default());
         }
         bail!("a migration starts from something; pass --base FILE, --base git:REV or --target FILE");

@@ -1,5 +1,7 @@
 //! How often something was seen in the target, and the first rows.
 
+use crate::listing::at_most;
+
 #[derive(Clone, Debug, Default)]
 pub struct RowSample {
     pub count: usize,
@@ -11,7 +13,7 @@ impl RowSample {
 
     pub(super) fn note(&mut self, row: u32) {
         self.count += 1;
-        if self.rows.len() < Self::KEPT {
+        if self.rows.len() < at_most(Self::KEPT) {
             self.rows.push(row);
         }
     }
@@ -19,6 +21,6 @@ impl RowSample {
     pub fn absorb(&mut self, other: Self) {
         self.count += other.count;
         self.rows.extend(other.rows);
-        self.rows.truncate(Self::KEPT);
+        self.rows.truncate(at_most(Self::KEPT));
     }
 }

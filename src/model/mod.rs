@@ -102,6 +102,12 @@ impl Model {
         LiveTable { connection, name: name.clone(), quote_names: self.quote_names }
     }
 
+    /// Whether the two load the same table of the same warehouse.
+    pub fn shares_table_with(&self, other: &Self) -> bool {
+        (self.dialect, &self.connection) == (other.dialect, &other.connection)
+            && crate::words::same_name(&self.table.to_string(), &other.table.to_string())
+    }
+
     /// Whether expired rows can hold values of `column` that its member no longer has.
     pub fn keeps_past_values(&self, column: &Column) -> bool {
         self.housekeeping.keeps_history() && column.change != Change::Key && !self.overwrites_history(column)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::listing::at_most;
 use crate::words::{count, visible};
 
 /// How many offenders a finding names.
@@ -64,7 +65,7 @@ impl Finding {
     }
 
     pub(super) fn with(self, examples: impl IntoIterator<Item = Example>) -> Self {
-        Self { examples: examples.into_iter().take(EXAMPLES).collect(), ..self }
+        Self { examples: examples.into_iter().take(at_most(EXAMPLES)).collect(), ..self }
     }
 }
 

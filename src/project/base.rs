@@ -50,6 +50,14 @@ impl Base {
             .with_context(|| format!("in the base, {self}"))
     }
 
+    pub fn baseline(&self, model_path: &Path) -> Result<Baseline> {
+        Ok((self.clone(), self.open(model_path)?))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     /// A copy of a file as the base's revision has it, if git tracks the file and it has changed since.
     pub fn earlier_copy(&self, path: &Path) -> Result<Option<TempPath>> {
         let Self::Git(revision) = self else { return Ok(None) };
@@ -81,7 +89,7 @@ impl Base {
     }
 }
 
-fn at_revision(path: &Path, revision: &str) -> Result<Option<String>> {
+pub(super) fn at_revision(path: &Path, revision: &str) -> Result<Option<String>> {
     Committed::find(path, revision)?.map(|file| decode(&file.bytes()?, path)).transpose()
 }
 

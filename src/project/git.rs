@@ -27,6 +27,14 @@ impl Committed {
         }
     }
 
+    /// The files in a folder and below it that the revision has, and that have changed or gone since.
+    pub fn changed_in(folder: &Path, revision: &str) -> Result<Vec<PathBuf>> {
+        let inside = Self::named(&std::path::absolute(folder)?.join("any"), revision)?;
+        let options = ["diff", "--name-only", "--relative", "--no-renames", "--diff-filter=a", "-z"];
+        let names = inside.output_of(&[&options[..], &[&inside.commit, "--"]].concat())?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(|name| folder.join(name)).collect())
+    }
+
     fn at(path: &Path, revision: &str, links_left: usize) -> Result<Option<Self>> {
         let file = Self::named(path, revision)?;
         // An entry starts with its mode.

@@ -82,15 +82,21 @@ fn paths(snapshots: &Snapshots) -> impl Iterator<Item = &PathBuf> {
         .map(|it| &it.path)
 }
 
-/// Opens a model for a review. Its mistakes are quoted, unless it is a link to a file outside.
+/// Opens a model for a review. Its mistakes are quoted, unless it or its shared settings link to a file outside.
 pub fn open_for_review(path: &Path) -> Result<ModelFile> {
     let boundary = Boundary::around(path);
-    let file = Address::of(path).file;
-    ModelFile::open(path).map_err(|error| match file.is_symlink() && boundary.excludes(&file) {
-        true => anyhow!(
+    let is_foreign = |file: &Path| file.is_symlink() && boundary.excludes(file);
+    ModelFile::open(path).map_err(|error| match ModelFile::shared_places(path).find(|it| is_foreign(it)) {
+        _ if is_foreign(&Address::of(path).file) => anyhow!(
             "{} links to a file outside {boundary} that is no valid model; name that file itself to see its mistakes",
             path.display()
         ),
-        false => error,
+        Some(settings) => anyhow!(
+            "{} is no valid model with {}, which links to a file outside {boundary}; \
+             put a copy in its place to see the mistakes",
+            path.display(),
+            settings.display()
+        ),
+        None => error,
     })
 }

@@ -4,8 +4,10 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::document::{Block, Document, Section};
-use super::sections::{self, EXAMPLES};
+use super::folder::Standing;
+use super::sections;
 use super::{Report, facts, growth, json, losses};
+use crate::listing::at_most;
 use crate::model::DialectName;
 use crate::plan::Finding;
 use crate::review::{Diff, Gate, Move, Moved, Review};
@@ -24,6 +26,14 @@ pub struct DiffReport<'a> {
 impl DiffReport<'_> {
     fn diff(&self) -> &Diff {
         &self.review.judgement.diff
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self.review.judgement.changes.is_empty() && self.review.statement.is_empty() {
+            _ if self.diff().base.is_none() => Standing::New,
+            true if self.review.judgement.losses.is_empty() => Standing::Unchanged,
+            _ => Standing::Changed,
+        }
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -49,7 +59,7 @@ impl DiffReport<'_> {
 
     fn examples(&self, kind: &Move) -> &[Moved] {
         let members = &self.diff().moved[kind.members.clone()];
-        &members[..members.len().min(EXAMPLES_OF_A_MOVE)]
+        &members[..members.len().min(at_most(EXAMPLES_OF_A_MOVE))]
     }
 
     fn moves(&self) -> [Section; 2] {
@@ -177,7 +187,7 @@ impl Report for DiffReport<'_> {
             "is_new_model": diff.base.is_none(),
             "moves": moves.collect_vec(),
             "history_at_risk_by_column": at_risk.collect_vec(),
-            "past_values": diff.lost_values().take(EXAMPLES).collect_vec(),
+            "past_values": diff.lost_values().take(sections::examples()).collect_vec(),
             "facts": facts::json(&plan.model, &self.review.ledgers, &self.review.restatements),
             "growth": growth::json(&self.review.growth),
             "migration": json::migration(plan, &diff.migration()),

@@ -18,6 +18,11 @@ pub fn render(report: Value) -> String {
     format!("{versioned:#}\n")
 }
 
+/// In place of a report that could not be made.
+pub fn failure(message: &str) -> String {
+    render(json!({ "passes": false, "error": message }))
+}
+
 pub fn extend(object: &mut Value, with: Value) {
     if let (Value::Object(object), Value::Object(with)) = (object, with) {
         object.extend(with);

@@ -1,5 +1,7 @@
 //! A document for a pull request. Users' text stays text, and the whole fits into one comment.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use super::document::{Block, Document, Section, shortened};
@@ -14,8 +16,27 @@ pub fn render(document: &Document) -> String {
         let sections = document.sections.iter().map(|section| self::section(section, most));
         [format!("**{}**", escaped(&document.verdict))].into_iter().chain(sections).join("\n\n") + "\n"
     };
-    let mut attempts = [usize::MAX, 400, 200, 100, 50, 20, 10, 3].into_iter().map(with_lines);
-    attempts.find(|text| text.len() <= COMMENT_BYTES).unwrap_or_else(|| with_lines(0))
+    let mut attempts = [usize::MAX, 400, 200, 100, 50].into_iter().map(with_lines);
+    attempts.find(|text| text.len() <= COMMENT_BYTES).unwrap_or_else(|| abridged(document))
+}
+
+/// As many sections as fit, the open ones before any that is folded.
+fn abridged(document: &Document) -> String {
+    let verdict = format!("**{}**", escaped(&document.verdict));
+    let note = |left_out| {
+        format!("{} left out to fit a comment; the text format has them.", count(left_out, "section"))
+    };
+    let mut room = COMMENT_BYTES - verdict.len() - note(usize::MAX).len() - "\n\n\n".len();
+    let mut kept = BTreeMap::new();
+    for (at, part) in document.sections.iter().enumerate().sorted_by_key(|(_, part)| part.is_folded) {
+        let mut attempts = [100, 10].into_iter().map(|most_lines| section(part, most_lines));
+        if let Some(text) = attempts.find(|text| text.len() + "\n\n".len() <= room) {
+            room -= text.len() + "\n\n".len();
+            kept.insert(at, text);
+        }
+    }
+    let left_out = Some(document.sections.len() - kept.len()).filter(|&left_out| left_out > 0);
+    [verdict].into_iter().chain(kept.into_values()).chain(left_out.map(note)).join("\n\n") + "\n"
 }
 
 fn section(section: &Section, most_lines: usize) -> String {

@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::document::{Block, Document, Section};
-use super::sections::{self, EXAMPLES};
+use super::folder::Standing;
+use super::sections;
 use super::{Report, json};
+use crate::compare::MemberId;
 use crate::plan::{Finding, OverrideRun, Plan, Record, Summary};
 use crate::review::Evidence;
 use crate::rules::Outcome;
@@ -26,6 +28,15 @@ impl PlanReport<'_> {
 
     fn findings(&self) -> Vec<Finding> {
         self.plan.findings.iter().cloned().chain(self.override_run.and_then(OverrideRun::finding)).collect()
+    }
+
+    pub fn standing(&self) -> Standing {
+        let Summary { rows_inserted, rows_expired, type1, corrected, late_rows, .. } = self.summary();
+        match rows_inserted + rows_expired + type1 + corrected + late_rows {
+            _ if self.plan.stops() => Standing::Stops,
+            0 if self.plan.migration.is_empty() => Standing::Unchanged,
+            _ => Standing::Changed,
+        }
     }
 
     fn verdict(&self) -> String {
@@ -71,20 +82,25 @@ impl PlanReport<'_> {
         Block::table(&["column", "change", "differ"], 2..3, rows)
     }
 
-    fn members(&self) -> Section {
+    /// The first members of each outcome that the load acts on, and why they have it.
+    fn listed(&self) -> Vec<(MemberId, String)> {
         let plan = self.plan;
-        let listed = Outcome::VARIANTS
+        let outcomes = Outcome::VARIANTS
             .iter()
             .filter(|outcome| !matches!(outcome, Outcome::Unchanged | Outcome::Absent));
-        let members = listed.flat_map(|&outcome| plan.members(outcome, None).take(EXAMPLES)).collect_vec();
-        let rows = members.iter().map(|&member| {
-            let causes = if plan.effect(member).outcome == Outcome::New {
-                String::new()
-            } else {
-                sections::what_differs(plan, member)
-            };
-            vec![plan.effect(member).label(), plan.key(member), causes]
-        });
+        let members = outcomes.flat_map(|&outcome| plan.members(outcome, None).take(sections::examples()));
+        let why = |member| match plan.effect(member).outcome {
+            Outcome::New => String::new(),
+            _ => sections::what_differs(plan, member),
+        };
+        members.map(|member| (member, why(member))).collect()
+    }
+
+    fn members(&self) -> Section {
+        let (plan, members) = (self.plan, self.listed());
+        let rows = members
+            .iter()
+            .map(|(member, why)| vec![plan.effect(*member).label(), plan.key(*member), why.clone()]);
         let Summary { new, returned, corrected, type2, type1, deleted, missing, stopped, .. } = plan.summary;
         let total = new + returned + corrected + type2 + type1 + deleted + missing + stopped;
         let title = if self.override_run.is_some() { "Members, under the generated load" } else { "Members" };
@@ -130,12 +146,15 @@ impl Report for PlanReport<'_> {
         json::extend(&mut report, json::inputs(plan));
         report["columns"] = json::columns(plan, self.evidence.as_deref());
         report["migration"] = json::migration(plan, &plan.migration);
+        let member = |(member, why)| json!({ "outcome": plan.effect(member).outcome, "key": plan.key(member), "why": why });
+        report["members"] = self.listed().into_iter().map(member).collect();
+        report["past_values"] = json!(plan.past_values(|_| true).take(sections::examples()).collect_vec());
         if let Some(override_run) = self.override_run {
             report["override"] = json!({
                 "path": override_run.path.to_string_lossy(),
                 "generated_summary": plan.summary,
                 "members_differing": override_run.disagreements.len(),
-                "examples": override_run.disagreements.iter().take(EXAMPLES).map(|member| &member.key).collect_vec(),
+                "examples": override_run.disagreements.iter().take(sections::examples()).map(|member| &member.key).collect_vec(),
             });
         }
         report
@@ -147,7 +166,7 @@ fn disagreements(override_run: &OverrideRun) -> Section {
     let row = |load: &str, record: &Record| {
         [load.to_owned()].into_iter().chain(record.iter().map(|value| cell(value.as_deref()))).collect_vec()
     };
-    let rows = members.iter().take(EXAMPLES).flat_map(|member| {
+    let rows = members.iter().take(sections::examples()).flat_map(|member| {
         let generated = member.generated.iter().map(|record| row("generated", record));
         generated.chain(member.overridden.iter().map(|record| row("override", record)))
     });
@@ -157,6 +176,6 @@ fn disagreements(override_run: &OverrideRun) -> Section {
         .collect_vec();
     Section::new(
         "Where the override differs",
-        [Block::table(&header, 0..0, rows), Block::more(members.len(), EXAMPLES, "member")],
+        [Block::table(&header, 0..0, rows), Block::more(members.len(), sections::examples(), "member")],
     )
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::document::{Block, Section};
 use crate::compare::MemberId;
+use crate::listing::at_most;
 use crate::migration::Migration;
 use crate::model::{Change, Model};
 use crate::plan::{Finding, PastValue, Plan, Severity};
@@ -13,7 +14,9 @@ use crate::value::{Moment, ValueType, timestamp_text};
 use crate::words::{cell, count};
 
 /// How many members or values a list shows.
-pub const EXAMPLES: usize = 10;
+pub fn examples() -> usize {
+    at_most(10)
+}
 
 pub fn time(moment: Moment) -> String {
     ValueType::Timestamp.display(&timestamp_text(moment)).to_owned()
@@ -83,9 +86,9 @@ pub fn past_values(values: impl Iterator<Item = PastValue>, total: usize) -> [Bl
         Block::table(
             &["key", "column", "version of", "past value", "latest value"],
             0..0,
-            values.take(EXAMPLES).map(row),
+            values.take(examples()).map(row),
         ),
-        Block::more(total, EXAMPLES, "value"),
+        Block::more(total, examples(), "value"),
     ]
 }
 

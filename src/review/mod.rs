@@ -16,6 +16,7 @@ mod override_losses;
 mod proposal;
 mod replay;
 mod scenario;
+mod shared_table;
 mod statement_diff;
 
 pub use check::check;
@@ -31,4 +32,5 @@ pub use loss::{Loss, LossKind};
 pub use proposal::Proposal;
 pub use replay::{Replay, ReplayedLoad, Tradeoff};
 pub use scenario::Scenario;
+pub use shared_table::shared_table;
 pub use statement_diff::{DiffLine, StatementDiff};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use crate::migration::former_positions;
-use crate::model::{Change, Column, Deletes, HousekeepingColumn, Missing, Model, Operation};
+use crate::model::{Change, Column, Deletes, FlagValues, HousekeepingColumn, Missing, Model, Operation};
 use crate::value::{Moment, ValueType, timestamp_text};
 use crate::words::{cell, same_name, visible};
 
@@ -114,6 +114,19 @@ fn feed_settings(model: &Model) -> impl Iterator<Item = (String, String)> {
     settings.into_iter().map(|(name, value)| (name.to_owned(), value))
 }
 
+/// The column's name, and what else the model says of it.
+fn housekeeping_in_words(model: &Model, purpose: HousekeepingColumn) -> String {
+    let housekeeping = &model.housekeeping;
+    let Some(name) = housekeeping.name(purpose) else { return "none".to_owned() };
+    let typed =
+        housekeeping.types.get(&purpose).map(|(of, declared)| format!("as {}", declared.describe(*of)));
+    let is_other_flag = purpose.is_flag() && purpose != HousekeepingColumn::Current;
+    let values = Some(housekeeping.values(purpose))
+        .filter(|&values| is_other_flag && *values != FlagValues::default());
+    let values = values.map(|flag| format!("[{}, {}]", flag.yes, cell(flag.no.as_deref())));
+    [name.to_owned()].into_iter().chain(typed).chain(values).join(" ")
+}
+
 fn settings(model: &Model) -> Vec<Setting> {
     let (timeline, rules, flag) = (&model.timeline, &model.rules, &model.housekeeping.current_values);
     let time = |moment: Option<Moment>, otherwise: &str| {
@@ -139,6 +152,8 @@ fn settings(model: &Model) -> Vec<Setting> {
         ("table:", model.table.to_string()),
         ("stage:", model.stage.to_string()),
         ("dialect:", model.dialect.to_string()),
+        ("quote_names:", model.quote_names.to_string()),
+        ("connection:", or(model.connection.as_ref().map(ToString::to_string), "none")),
         ("housekeeping.current_values:", format!("[{}, {}]", flag.yes, cell(flag.no.as_deref()))),
         ("rules.other_columns:", or(rules.other_columns.map(|it| it.to_string()), "unset")),
         ("timeline.end_gap:", or(timeline.end_gap.map(|it| it.to_string()), "unset")),
@@ -159,9 +174,9 @@ fn settings(model: &Model) -> Vec<Setting> {
         ("rules.unknown_member:", or(unknown, "none")),
         ("override:", or(Some(overrides.format(", ").to_string()).filter(|list| !list.is_empty()), "none")),
     ];
-    let purposes = HousekeepingColumn::VARIANTS.iter().map(|&purpose| {
-        (format!("housekeeping.{purpose}:"), model.housekeeping.name(purpose).unwrap_or("none").to_owned())
-    });
+    let purposes = HousekeepingColumn::VARIANTS
+        .iter()
+        .map(|&purpose| (format!("housekeeping.{purpose}:"), housekeeping_in_words(model, purpose)));
     settings
         .into_iter()
         .map(|(name, value)| (name.to_owned(), value))

@@ -222,9 +222,7 @@ impl Document {
 
     /// The model's file and the base's, and where their shared settings are or may appear.
     pub fn model_paths(&self) -> Vec<PathBuf> {
-        let base = self
-            .base()
-            .and_then(|base| if let Base::File(path) = base { Some(Address::of(path).file) } else { None });
+        let base = self.base().and_then(Base::file).map(|path| Address::of(path).file);
         let models = self.file.files().into_iter().chain(base).collect_vec();
         models
             .iter()

@@ -232,7 +232,7 @@ impl Session {
 }
 
 fn baseline(base: Option<&Base>, model: &Path) -> Result<Option<Baseline>> {
-    base.map(|base| Ok((base.clone(), base.open(model)?))).transpose()
+    base.map(|base| base.baseline(model)).transpose()
 }
 
 fn reload(document: &mut Document) -> Result<()> {

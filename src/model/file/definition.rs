@@ -6,21 +6,26 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::mistake::Mistakes;
-use super::stored::{BOM, on_disk};
+use super::stored::{BOM, Reader, on_disk};
 use super::tool::{self, Address, DbtSnapshot, SeenColumn, ToolFile};
 use super::tree::Node;
-use super::{Edit, ModelFile, Shared, build, edit};
+use super::{Edit, ModelFile, Shared, build, edit, shared};
 use crate::model::{Definition, Model};
 
 impl ModelFile {
     /// How to open each model in a file of some folder: none, the file itself, or `FILE#NAME` for each of several.
     pub fn addresses_in(path: &Path) -> Vec<PathBuf> {
+        Self::addresses_when(path, &on_disk)
+    }
+
+    /// The same for the text that `text_at` gives. A file that cannot be read may be a model.
+    pub fn addresses_when(path: &Path, text_at: Reader) -> Vec<PathBuf> {
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         let is_yaml = ending == "yaml" || ending == "yml";
-        if !(is_yaml || ending == "sql") || Self::is_shared_settings(path) {
+        if !(is_yaml || ending == "sql") || shared::holds_settings(path) {
             return Vec::new();
         }
-        let text = on_disk(path).ok().flatten().unwrap_or_default();
+        let text = text_at(path).ok().flatten().unwrap_or_default();
         let is_model = || tool::is_a_model(&text) || !tool::is_in_a_project(path);
         match tool::addresses_in(path, &text) {
             none if none.is_empty() && is_yaml && is_model() => vec![path.to_owned()],

@@ -13,6 +13,7 @@ use crate::words::{count, nearest, visible};
 
 const MAX_SHOWN: usize = 30;
 
+#[derive(Clone)]
 struct Mistake {
     /// The keys and list positions that lead to it.
     place: Vec<String>,
@@ -65,6 +66,12 @@ impl Mistakes {
 
     pub fn is_empty(&self) -> bool {
         self.found.is_empty()
+    }
+
+    /// Those at the places that are `wanted`.
+    pub fn only(&self, wanted: impl Fn(&[String]) -> bool) -> Self {
+        let found = self.found.iter().filter(|it| wanted(&it.place)).cloned().collect();
+        Self { found, ..Self::default() }
     }
 
     /// One line, for mistakes that come from edits and so stand in no file.

@@ -99,9 +99,31 @@ impl ModelFile {
         ensure!(text.len() <= MAX_BYTES, "{}: {}", path.display(), too_large());
         let yaml = text.trim_start_matches(BOM);
         let own = Node::parse(yaml).map_err(|error| mistake::syntax_error(&path, yaml, &error))?;
+        let has_loader = own.get("loader").is_some_and(|loader| !loader.is_null());
+        let shared = if has_loader { shared.without_blocks() } else { shared };
         let tree = shared.beneath(&own);
-        build(&tree, &path, |mistakes| mistakes.in_file(&path, yaml))?;
+        build(&tree, &path, |mistakes| shared.report(mistakes, &path, yaml, &own))?;
         Ok(Self { path, text, tree, shared, tool: None, stored_as: None })
+    }
+
+    /// A draft with the settings that it will share once it is saved.
+    pub fn in_its_folder(self) -> Result<Self> {
+        Self::sharing(&self.path, self.text, Shared::around(&self.path)?)
+    }
+
+    /// The same model and settings, with relative paths that start at `path`.
+    pub fn moved_to(&self, path: &Path) -> Self {
+        Self { path: path.to_owned(), stored_as: None, ..self.clone() }
+    }
+
+    /// Whether the two have the same text, and so have their shared settings.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        self.text == other.text && self.shared == other.shared
+    }
+
+    /// Each place where a file of settings would count for this model.
+    pub fn shared_places(model: &Path) -> impl Iterator<Item = PathBuf> {
+        shared::places(model)
     }
 
     pub fn path(&self) -> &Path {

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::mistake::{self};
+use super::deserializer;
+use super::mistake::{self, Mistakes};
 use super::spec::{HousekeepingSpec, RulesSpec, TimelineSpec};
+use super::stored::{BOM, MAX_BYTES, Reader, read, too_large};
 use super::tree::{Assignment, Kind, Node};
-use super::{BOM, MAX_BYTES, ModelFile, deserializer, too_large};
 use crate::model::DialectName;
+use crate::words::visible;
 
 const SHARED_FILE: &str = "scdtui.yaml";
 const HOUSEKEEPING: &str = "housekeeping";
@@ -39,57 +41,40 @@ struct SharedFile {
     tree: Node,
 }
 
-impl ModelFile {
-    /// A draft with the settings that it will share once it is saved.
-    pub fn in_its_folder(self) -> Result<Self> {
-        Self::sharing(&self.path, self.text, Shared::around(&self.path)?)
-    }
+/// Whether this file holds shared settings, and no model.
+pub fn holds_settings(path: &Path) -> bool {
+    path.ends_with(SHARED_FILE) && !read(path).is_ok_and(|(text, _)| is_a_model(&text))
+}
 
-    /// The same model and settings, with relative paths that start at `path`.
-    pub fn moved_to(&self, path: &Path) -> Self {
-        Self { path: path.to_owned(), stored_as: None, ..self.clone() }
-    }
-
-    /// Whether the two have the same text, and so have their shared settings.
-    pub fn reads_as(&self, other: &Self) -> bool {
-        self.text == other.text && self.shared == other.shared
-    }
-
-    /// Whether this file holds shared settings, and no model.
-    pub fn is_shared_settings(path: &Path) -> bool {
-        path.ends_with(SHARED_FILE) && !super::read(path).is_ok_and(|(text, _)| is_a_model(&text))
-    }
-
-    /// Where settings for this model can be: in its folder and each one above, up to the root of its repository.
-    pub fn shared_places(model: &Path) -> impl Iterator<Item = PathBuf> {
-        let above = |folder: &PathBuf| {
-            let is_root = Path::new(".").join(folder).canonicalize().is_ok_and(|it| it.parent().is_none());
-            match folder.parent().filter(|_| folder.file_name().is_some() && !folder.is_symlink()) {
-                _ if is_root || folder.join(".git").exists() => None,
-                Some(parent) => Some(parent.to_owned()),
-                None => Some(folder.join("..")).filter(|parent| parent.is_dir()),
-            }
-        };
-        std::iter::successors(model.parent().map(Path::to_owned), above).map(|it| it.join(SHARED_FILE))
-    }
+/// Where settings for this model can be: in its folder and each one above, up to the root of its repository.
+pub fn places(model: &Path) -> impl Iterator<Item = PathBuf> {
+    let above = |folder: &PathBuf| {
+        let is_root = Path::new(".").join(folder).canonicalize().is_ok_and(|it| it.parent().is_none());
+        match folder.parent().filter(|_| folder.file_name().is_some() && !folder.is_symlink()) {
+            _ if is_root || folder.join(".git").exists() => None,
+            Some(parent) => Some(parent.to_owned()),
+            None => Some(folder.join("..")).filter(|parent| parent.is_dir()),
+        }
+    };
+    std::iter::successors(model.parent().map(Path::to_owned), above).map(|it| it.join(SHARED_FILE))
 }
 
 impl Shared {
     pub fn around(model: &Path) -> Result<Self> {
         ensure!(
-            !ModelFile::is_shared_settings(model),
+            !holds_settings(model),
             "{} holds shared settings and is no model; name a model, or the folder",
             model.display()
         );
         Self::read(model, &|path| {
-            let text = path.symlink_metadata().is_ok().then(|| super::read(path).map(|(text, _)| text));
+            let text = path.symlink_metadata().is_ok().then(|| read(path).map(|(text, _)| text));
             text.transpose().with_context(|| format!("cannot read the settings {}", path.display()))
         })
     }
 
-    pub(super) fn read(model: &Path, text_at: &dyn Fn(&Path) -> Result<Option<String>>) -> Result<Self> {
+    pub(super) fn read(model: &Path, text_at: Reader) -> Result<Self> {
         let mut files = Vec::new();
-        for path in ModelFile::shared_places(model) {
+        for path in places(model) {
             if let Some(text) = text_at(&path)?.filter(|text| !is_a_model(text)) {
                 files.push(SharedFile::parse(path, text.trim_start_matches(BOM))?);
             }
@@ -140,6 +125,26 @@ impl Shared {
             _ => assignment,
         };
         turned_down.chain(made.into_iter().map(own_form)).collect()
+    }
+
+    /// Shows each mistake in the file that makes its setting.
+    pub(super) fn report(&self, mistakes: &Mistakes, path: &Path, text: &str, own: &Node) -> anyhow::Error {
+        let trees = || [own].into_iter().chain(self.0.iter().map(|file| &file.tree));
+        let layer = |place: &[String]| {
+            let is_block = place.first().is_some_and(|key| BLOCKS.contains(&key.as_str()));
+            let setting = &place[..place.len().min(1 + usize::from(is_block))];
+            trees().position(|tree| tree.at(setting).is_some()).unwrap_or(0)
+        };
+        let in_layer = |at| Some(mistakes.only(|place| layer(place) == at)).filter(|found| !found.is_empty());
+        let inherited = self.0.iter().zip(1..).filter_map(|(file, at)| {
+            Some(format!(
+                "{}\n\nThe model {} takes that from the shared settings. It can set another value, or null.",
+                in_layer(at)?.in_file(&file.path, &file.text),
+                visible(&path.to_string_lossy())
+            ))
+        });
+        let own = in_layer(0).map(|found| found.in_file(path, text).to_string());
+        anyhow!("{}", own.into_iter().chain(inherited).join("\n\n"))
     }
 }
 

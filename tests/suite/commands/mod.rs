@@ -2,8 +2,10 @@
 
 mod check;
 mod diff;
+mod folder;
 mod gate;
 mod out;
+mod pipeline;
 mod plan;
 mod replay;
 mod untrusted;

@@ -103,3 +103,26 @@ fn an_export_that_cannot_run_is_refused_with_the_way_out() {
     project.run("export m.yaml --to sqlmesh --dialect sqlite").expect(2, &["--dialect"]);
     project.run("export m.yaml --to ssis --out here").expect(2, &["leave out --out"]);
 }
+
+#[test]
+fn a_carried_load_names_the_other_columns_of_the_target() {
+    let project = project(&format!("{ONLY_TYPE_2}rules: {{other_columns: carry}}"));
+    project.write("dim.csv", "code,city,tier,owner,since,until\n");
+    project.run("export m.yaml --to dbt").expect(2, &["--target"]);
+    project.run("export m.yaml --to dbt --target dim.csv").expect(0, &["\"owner\""]);
+}
+
+#[test]
+fn an_exported_snapshot_or_sqlmesh_model_opens_with_the_same_preview() {
+    let project = project(&format!("{ONLY_TYPE_2}rules: {{missing: close}}"));
+    project.write("source.csv", "code,city,tier\nA,Riga,gold\nC,Lima,gold\nD,Rome,gold\n");
+    let rows = ["A,Oslo", "B,Bern", "C,Lima"].map(|row| format!("{row},gold,2026-01-01 02:00:00,\n"));
+    project.write("target.csv", &format!("code,city,tier,since,until\n{}", rows.concat()));
+    let summary = |model: &str| {
+        project.run(&format!("plan {model} --source source.csv --target target.csv --format json")).json()["summary"].clone()
+    };
+    for (tool, file) in [("dbt", "snapshots"), ("sqlmesh", "models")] {
+        project.run(&format!("export m.yaml --to {tool} --out {tool}")).expect(0, &[]);
+        assert_eq!(summary(&format!("{tool}/{file}/customer.sql")), summary("m.yaml"), "{tool}");
+    }
+}

@@ -41,6 +41,25 @@ timeline: {grain: day}\nrules: {missing: close}";
 }
 
 #[test]
+fn a_model_that_another_tool_loads_takes_only_the_warehouse() {
+    let (project, file) = open("");
+    let text = "name: m\nloader: dbt\ncolumns: [{name: k, change: key}, {name: v, change: type2}]\n";
+    project.write("models/sales/m.yaml", text);
+    let whole = ModelFile::from_text("m.yaml", format!("{text}dialect: postgres")).unwrap();
+    assert_eq!(ModelFile::open(file.path()).unwrap().model(&[]).unwrap(), whole.model(&[]).unwrap());
+}
+
+#[test]
+fn the_connection_can_be_shared_and_an_address_in_its_place_is_not_quoted() {
+    let (project, file) = open("");
+    project.write("models/scdtui.yaml", "connection: dw");
+    assert_eq!(ModelFile::open(file.path()).unwrap().model(&[]).unwrap(), alone("connection: dw"));
+    project.write("models/scdtui.yaml", "connection: postgres://ada:hunter2@localhost/dw");
+    let error = format!("{:#}", ModelFile::open(file.path()).unwrap_err());
+    assert!(error.contains("scdtui.yaml") && !error.contains("hunter2"), "{error}");
+}
+
+#[test]
 fn a_nearer_folder_overrides_a_farther_one_and_a_repository_ends_the_search() {
     let (project, file) = open("");
     project.write("models/sales/scdtui.yaml", "dialect: duckdb");
@@ -74,6 +93,18 @@ fn an_empty_block_turns_the_shared_housekeeping_down_also_once_it_has_columns() 
     assert!(file.model(&[]).unwrap().housekeeping.names.is_empty());
     let saved = file.save(&[setting("housekeeping.updated_at", "seen")]).unwrap().model(&[]).unwrap();
     assert_eq!(saved.housekeeping.names.into_keys().collect::<Vec<_>>(), [HousekeepingColumn::UpdatedAt]);
+}
+
+#[test]
+fn a_mistake_is_shown_in_the_file_that_makes_it() {
+    let project = Project::of_customers("timeline: {first_start: soon}", "", "");
+    project.write("scdtui.yaml", "timeline:\n  open_end: never\n");
+    project
+        .run("sql model.yaml")
+        .expect(2, &["--> model.yaml:8:25", "--> scdtui.yaml:2:13", "model.yaml takes"]);
+    project.write("scdtui.yaml", "table: dim\n");
+    project.run("sql model.yaml").expect(2, &["unknown key `table`", "--> scdtui.yaml:1:1"]);
+    project.run("sql scdtui.yaml").expect(2, &["holds shared settings"]);
 }
 
 #[test]
@@ -113,4 +144,15 @@ fn the_gate_follows_a_link_to_the_settings_as_it_was_then() {
     let project = with_committed_settings("common.txt");
     project.git("rm -qf scdtui.yaml");
     project.run("diff model.yaml --base git:HEAD").expect(1, &["1 past value of name would be erased"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn settings_that_link_out_of_the_repository_are_not_quoted() {
+    let (project, outside) = (Project::of_customers("", "", ""), Project::empty());
+    outside.write("private", "token: hunter2\n");
+    project.git("init -q");
+    std::os::unix::fs::symlink(outside.path("private"), project.path("scdtui.yaml")).unwrap();
+    let run = project.run("check .").expect(2, &["links to a file outside"]);
+    assert!(!run.stdout.contains("token"), "{}", run.stdout);
 }

@@ -177,3 +177,14 @@ fn the_screen_and_its_review_fail_what_the_command_fails() {
         assert_eq!(project.read("review.md"), project.run(&command).expect(1, &[]).stdout);
     }
 }
+
+#[test]
+fn shared_settings_hold_on_the_screen_and_stay_out_of_a_saved_model() {
+    let project = customers("");
+    let (saved, mut app) = (project.read("model.yaml"), Driver::on(&project));
+    project.write("scdtui.yaml", "dialect: postgres\nrules: {overwrite: current}\n");
+    app.notice_files().shows(&["reloaded", "postgres script"]).press("G space s");
+    assert_eq!(project.read("model.yaml"), saved.replace("type2", "type1"));
+    project.write("scdtui.yaml", "dialect: postgress\n");
+    app.notice_files().shows(&["last good one", "scdtui.yaml:1:10"]);
+}
