@@ -21,6 +21,8 @@ pub struct Migration {
     pub adds_unknown_member: bool,
     /// The model that the stored table follows, if one is known.
     pub base: Option<Box<Model>>,
+    /// Clauses on what else differs in a live table. Only the user can tell which side is right.
+    pub unsettled: Vec<String>,
 }
 
 impl Migration {
@@ -69,6 +71,12 @@ impl Migration {
             base: Some(base.clone().into()),
             ..by_name
         }
+    }
+
+    /// With what only the earlier model can tell about the same table.
+    #[must_use]
+    pub fn since(self, from_base: Self) -> Self {
+        Self { changes_key: from_base.changes_key, base: from_base.base, ..self }
     }
 
     /// Whether the table can be loaded as it is.

@@ -347,6 +347,11 @@ impl Stop {
         self.into()
     }
 
+    /// Its count's name in the preview query.
+    pub fn column(self) -> String {
+        self.code().replace('-', "_")
+    }
+
     pub fn cause(self) -> &'static str {
         match self {
             Self::MissingColumn => "a column of the model is not in the snapshot",

@@ -7,12 +7,13 @@ use anyhow::{Result, ensure};
 use clap::ValueHint;
 
 use super::Status;
-use super::arguments::{BaseArgument, WhatIf};
+use super::arguments::{BaseArgument, SampleArgument, WhatIf};
 use super::output::{note, with_progress};
 use crate::import::{Draft, Files, Input};
-use crate::model::ModelFile;
+use crate::model::{Extent, ModelFile};
 use crate::project::Base;
 use crate::tui::{self, Ending, Launch, Session, Start};
+use crate::warehouse;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,10 +24,13 @@ pub struct Arguments {
     what_if: WhatIf,
     #[command(flatten)]
     base: BaseArgument,
+    #[command(flatten)]
+    sample: SampleArgument,
 }
 
-pub fn run(Arguments { path, what_if, base: BaseArgument { base } }: Arguments) -> Result<Status> {
+pub fn run(Arguments { path, what_if, base: BaseArgument { base }, sample }: Arguments) -> Result<Status> {
     let (path, mut adjustments) = (path.unwrap_or_default(), what_if.adjustments());
+    adjustments.extent = sample.sample.unwrap_or(Extent::SampleIfLarge);
     let mut notice = None;
     let start = if path.is_dir() {
         let is_for_one = !what_if.set.is_empty() || what_if.source.is_some() || what_if.target.is_some();
@@ -37,6 +41,10 @@ pub fn run(Arguments { path, what_if, base: BaseArgument { base } }: Arguments) 
         );
         Start::Folder(path)
     } else if is_snapshot(&path) {
+        ensure!(
+            what_if.connection.is_none(),
+            "--connection needs a model; `scdtui init --connection` drafts one"
+        );
         let draft = drafted(&path, adjustments.target.take().as_deref())?;
         let questions = draft.questions.iter().take(1).map(|question| format!("{question} "));
         notice = Some(
@@ -82,6 +90,7 @@ pub fn open(launch: Launch) -> Result<Status> {
     if !matches!(ending, Ok(Ending::Quit)) {
         session.unsaved().iter().for_each(|line| note(line));
     }
+    warehouse::cancel_all();
     // Freeing a million members would only keep the user waiting.
     std::mem::forget(session);
     Ok(match ending? {

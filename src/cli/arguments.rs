@@ -62,6 +62,28 @@ pub struct WhatIf {
 }
 
 #[derive(Args)]
+pub struct SampleArgument {
+    /// Read only some of the members: a share such as 1%, or about so many rows
+    #[arg(long, value_name = "PERCENT|ROWS")]
+    pub sample: Option<Extent>,
+}
+
+#[derive(Args)]
+pub struct ExtentArguments {
+    #[command(flatten)]
+    sample: SampleArgument,
+    /// Have the warehouse do the counting, and download no table
+    #[arg(long, conflicts_with_all = ["sample", "all"])]
+    in_warehouse: bool,
+}
+
+impl ExtentArguments {
+    pub fn extent(&self) -> Extent {
+        if self.in_warehouse { Extent::InWarehouse } else { self.sample.sample.unwrap_or_default() }
+    }
+}
+
+#[derive(Args)]
 pub struct FormatArgument {
     /// Markdown fits a pull request's comment
     #[arg(long, default_value_t, value_parser = word::<Format>())]

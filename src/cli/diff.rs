@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::arguments::{
-    BaseArgument, ExamplesArgument, FormatArgument, ModelArguments, StatementArguments, word,
+    BaseArgument, ExamplesArgument, ExtentArguments, FormatArgument, ModelArguments, StatementArguments, word,
 };
 use super::folder;
 use super::output::{print, with_progress};
@@ -13,7 +13,7 @@ use super::status::Status;
 use crate::model::ModelFile;
 use crate::plan::Previewer;
 use crate::progress::Progress;
-use crate::project::{Baseline, Present, entries_in, open_for_review};
+use crate::project::{Adjustments, Baseline, Present, entries_in, open_for_review};
 use crate::report::{DiffReport, Report, Reported};
 use crate::review::{Gate, Proposal, Review, Scenario};
 
@@ -24,6 +24,8 @@ pub struct Arguments {
     model: ModelArguments,
     #[command(flatten)]
     base: BaseArgument,
+    #[command(flatten)]
+    extent: ExtentArguments,
     /// What makes the exit status 1, beside a load that would stop
     #[arg(long, default_value_t, value_parser = word::<Gate>())]
     fail_on: Gate,
@@ -66,7 +68,8 @@ fn run_on_folder(arguments: &Arguments) -> Result<Status> {
 }
 
 fn review(arguments: &Arguments, file: &ModelFile, baseline: Option<Baseline>) -> Result<Review> {
-    let (what_if, adjustments) = (&arguments.model.what_if, arguments.model.what_if.adjustments());
+    let what_if = &arguments.model.what_if;
+    let adjustments = Adjustments { extent: arguments.extent.extent(), ..what_if.adjustments() };
     let model = adjustments.model(file, &what_if.set)?;
     let request = arguments.statement.request(&model, what_if);
     let base_file = baseline.as_ref().map_or(Some(file), |(_, file)| file.as_ref());

@@ -2,24 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 
 use super::Status;
 use super::arguments::word;
 use super::output::{note, print, with_progress};
-use crate::import::{Ddl, Files, Input, KeyPart, prove};
-use crate::model::{DialectName, TableName};
+use crate::import::{Ddl, Files, Input, KeyPart, live_inputs, prove};
+use crate::model::{
+    Connection, ConnectionName, DialectName, FileOptions, LiveTable, SnapshotFile, TableName,
+};
+use crate::snapshot;
 use crate::words::visible;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A snapshot of the incoming rows, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath, required_unless_present = "ddl")]
+    #[arg(value_hint = ValueHint::FilePath, required_unless_present_any = ["ddl", "connection"])]
     source: Option<PathBuf>,
     /// An export of the existing dimension, whose conventions the model adopts
     #[arg(long, value_name = "FILE", requires = "source")]
     target: Option<PathBuf>,
+    /// Read --stage and --table in this warehouse, whose address is in SCDTUI_CONNECTION_<NAME>
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["ddl", "dialect"])]
+    connection: Option<String>,
+    /// The table that holds the incoming rows
+    #[arg(long, value_name = "NAME")]
+    stage: Option<TableName>,
     /// A script with the dimension's CREATE TABLE
     #[arg(long, value_name = "FILE", requires = "dialect")]
     ddl: Option<PathBuf>,
@@ -49,17 +58,50 @@ fn option(text: &str) -> Result<(String, String)> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
+/// A file comes before the connection, and is a live table only if it is DuckDB's.
+fn live_table(
+    connection: Option<&ConnectionName>,
+    path: &Option<PathBuf>,
+    options: &[(String, String)],
+    name: &Option<TableName>,
+) -> Result<Option<LiveTable>> {
+    let Some(path) = path else {
+        let named = connection.cloned().map(Connection::Named).zip(name.clone());
+        return Ok(named.map(|(connection, name)| LiveTable { connection, name, quote_names: false }));
+    };
+    let table = options.iter().find(|(key, _)| key == "table").map(|(_, table)| table.clone());
+    let table = table.or(name.as_ref().map(ToString::to_string));
+    snapshot::table_of(&SnapshotFile::new(path, FileOptions { table, ..FileOptions::default() }))
+}
+
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let open = |side, path: &Option<PathBuf>, options: &[_]| {
-        path.as_deref().map(|path| Input::open(side, path, options.to_vec())).transpose()
+    let connection: Option<ConnectionName> = arguments.connection.as_deref().map(str::parse).transpose()?;
+    let stage =
+        live_table(connection.as_ref(), &arguments.source, &arguments.source_option, &arguments.stage)?;
+    let table =
+        live_table(connection.as_ref(), &arguments.target, &arguments.target_option, &arguments.table)?;
+    ensure!(
+        connection.is_none() || stage.is_some() || table.is_some(),
+        "name the tables to read: the dimension with --table, and the incoming rows with --stage"
+    );
+    let [source, target] =
+        with_progress("Reading", |progress| live_inputs([stage, table], &arguments.key, progress))?;
+    let open = |side, live: Option<Input>, path: &Option<PathBuf>, options: &[_]| match live {
+        Some(mut live) => {
+            live.options = options.to_vec();
+            Ok(Some(live))
+        }
+        None => path.as_deref().map(|path| Input::open(side, path, options.to_vec())).transpose(),
     };
     let ddl = arguments.ddl.as_deref().zip(arguments.dialect);
     let mut files = Files {
-        source: open("source", &arguments.source, &arguments.source_option)?,
-        target: open("target", &arguments.target, &arguments.target_option)?,
+        source: open("source", source, &arguments.source, &arguments.source_option)?,
+        target: open("target", target, &arguments.target, &arguments.target_option)?,
         ddl: ddl.map(|(path, dialect)| Ddl::open(path, dialect)).transpose()?,
         dialect: arguments.dialect,
         table: arguments.table.clone(),
+        stage: arguments.stage.clone(),
+        connection,
         key: arguments.key.clone(),
     };
     let path = arguments.out.as_deref().unwrap_or(Path::new("draft.yaml"));

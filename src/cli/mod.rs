@@ -17,6 +17,7 @@ mod repair;
 mod replay;
 mod schema;
 mod script;
+mod snapshot;
 mod sql;
 mod status;
 
@@ -63,6 +64,8 @@ enum Command {
     Export(export::Arguments),
     /// Print a first model for a file, or adopt an existing dimension
     Init(init::Arguments),
+    /// Save the live stage and dimension as Parquet, for a review without the warehouse
+    Snapshot(snapshot::Arguments),
     /// Open the built-in sample, or write it out as a starter project
     Demo(demo::Arguments),
     /// Print the JSON Schema of model files, for completion in editors
@@ -101,6 +104,7 @@ fn run(cli: Cli) -> Result<Status> {
         Command::Repair(arguments) => repair::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        Command::Snapshot(arguments) => snapshot::run(&arguments),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Schema => schema::run(),
         Command::Completions(arguments) => completions::run(&arguments, Cli::command()),

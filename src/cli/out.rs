@@ -13,7 +13,7 @@ use crate::words::visible;
 
 #[derive(clap::Args)]
 pub struct OutArgument {
-    /// Write the dimension as it is afterwards, as .csv, .tsv, .xlsx or .sqlite; - is CSV on standard output
+    /// Write the dimension as it is afterwards, as .csv, .tsv, .parquet, .xlsx or .sqlite; - is CSV on standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }

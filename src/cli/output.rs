@@ -14,6 +14,7 @@ use super::status::Status;
 use crate::atomic;
 use crate::progress::Progress;
 use crate::report::failure_as_json;
+use crate::warehouse;
 use crate::words::visible;
 
 pub fn print(text: &str) -> Result<()> {
@@ -61,6 +62,7 @@ pub fn exit_on_interrupt() -> Result<()> {
         while !is_interrupted.load(Relaxed) {
             std::thread::sleep(Duration::from_millis(10));
         }
+        warehouse::cancel_all();
         atomic::abandon_and_exit(Status::Interrupted as i32)
     });
     Ok(())

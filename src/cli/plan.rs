@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::arguments::{ExamplesArgument, FormatArgument, ModelArguments};
+use super::arguments::{ExamplesArgument, ExtentArguments, FormatArgument, ModelArguments};
 use super::folder;
 use super::out::OutArgument;
 use super::output::with_progress;
 use super::status::Status;
-use crate::model::Model;
+use crate::model::{DialectName, Extent, Model};
 use crate::plan::{OverrideRun, Plan, Previewer, Run};
 use crate::progress::Progress;
 use crate::project::{Present, entries_in};
@@ -18,9 +18,12 @@ use crate::review::Evidence;
 
 #[derive(clap::Args)]
 #[command(mut_arg("model", folder::or_a_folder))]
+#[command(mut_arg("out", |out| out.conflicts_with_all(["sample", "in_warehouse"])))]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    extent: ExtentArguments,
     #[command(flatten)]
     format: FormatArgument,
     #[command(flatten)]
@@ -28,7 +31,7 @@ pub struct Arguments {
     #[command(flatten)]
     out: OutArgument,
     /// Add what the data says about each column
-    #[arg(long)]
+    #[arg(long, conflicts_with = "in_warehouse")]
     advice: bool,
 }
 
@@ -45,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     if let Some(out) = out.file() {
         arguments.model.ensure_writable(out, &file, [])?;
     }
-    let (plan, override_run) = preview(file.path(), model)?;
+    let (plan, override_run) = preview(arguments, file.path(), model)?;
     match &override_run {
         _ if plan.stops() => out.note_unwritten("the load would stop"),
         Some(override_run) => out.write(&override_run.table, &name)?,
@@ -64,18 +67,23 @@ fn run_on_folder(arguments: &Arguments) -> Result<Status> {
     ensure!(!arguments.out.is_given(), "--out is about one model; name one in {}", path.display());
     let reported = |path: &Path, found| {
         let Some(Present { file, .. }) = found else { return Ok(Reported::deleted(path, true)) };
-        let (plan, override_run) = preview(path, what_if.adjustments().model(&file, &[])?)?;
+        let (plan, override_run) = preview(arguments, path, what_if.adjustments().model(&file, &[])?)?;
         let report = report(arguments, &plan, override_run.as_ref())?;
         Ok(Reported::new(path, report.standing(), !plan.stops(), &report))
     };
     folder::report(entries_in(path, None)?, None, arguments.format.format, &reported)
 }
 
-fn preview(path: &Path, model: Model) -> Result<(Plan, Option<OverrideRun>)> {
+fn preview(arguments: &Arguments, path: &Path, mut model: Model) -> Result<(Plan, Option<OverrideRun>)> {
     let path = path.display();
     ensure!(
         model.snapshots.source.is_some(),
-        "{path} has no source; add `snapshots.source` or pass --source"
+        "{path} has no source; add `snapshots.source` or `connection`, or pass --source"
+    );
+    model.snapshots.extent = arguments.extent.extent();
+    ensure!(
+        model.snapshots.extent != Extent::InWarehouse || !model.overrides.contains_key(&DialectName::Sqlite),
+        "the sqlite override of {path} needs the rows; leave out --in-warehouse"
     );
     let plan = with_progress(&format!("Reading {path}"), |progress| {
         Previewer::default().plan(&model, &[], progress)

@@ -55,7 +55,8 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
     let base_model =
         is_comparison.then(|| arguments.model.base_model(base, &file, &model)).transpose()?.flatten();
 
-    let start = model.snapshots.target.clone().filter(|_| what_if.target.is_some());
+    let start =
+        model.snapshots.target.clone().filter(|_| what_if.target.is_some() || what_if.connection.is_some());
     let run = |what, model: &Model| {
         with_progress(what, |progress| Replay::run(model, &files, start.clone(), progress))
     };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::output::with_progress;
 use crate::migration::Migration;
-use crate::model::{HousekeepingColumn, LoaderName, Model};
+use crate::model::{Extent, HousekeepingColumn, LoaderName, Model};
 use crate::plan::Previewer;
 use crate::project::statement;
 use crate::snapshot;
@@ -28,14 +28,22 @@ pub fn script(model: &Model, request: &Request) -> Result<String> {
     Ok(script)
 }
 
-/// What the target's columns lack; `None` without a target.
+/// What the target's columns lack; `None` without a target. Of a live table, no row is read.
 pub fn stored_migration(model: &Model) -> Result<Option<Migration>> {
     let mut model = model.clone();
     model.snapshots.source = None;
+    let is_live = model.snapshots.target.as_ref().is_some_and(|target| target.live.is_some());
+    model.snapshots.extent = if is_live { Extent::InWarehouse } else { Extent::Whole };
     let read = || {
         with_progress("Reading", |progress| Previewer::default().without_hash_check(&model, &[], progress))
     };
-    Ok(model.snapshots.target.is_some().then(read).transpose()?.map(|plan| plan.migration))
+    Ok(model
+        .snapshots
+        .target
+        .is_some()
+        .then(read)
+        .transpose()?
+        .map(|plan| plan.live_migration().unwrap_or(plan.migration)))
 }
 
 /// The load does not need the target, so it is read only where the interval has dbt's or dlt's names.

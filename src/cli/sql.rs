@@ -91,7 +91,9 @@ fn one_script(arguments: &Arguments, out: Option<&Path>) -> Result<()> {
 fn zoned_in_source(model: &Model) -> Vec<String> {
     let fields = source_fields(model);
     let has_timestamps = fields.iter().any(|field| field.value_type == ValueType::Timestamp);
-    let Some(source) = model.snapshots.source.as_ref().filter(|_| has_timestamps) else { return Vec::new() };
+    let Some(source) = model.snapshots.source.as_ref().filter(|it| has_timestamps && it.is_on_disk()) else {
+        return Vec::new();
+    };
     match with_progress("Reading", |progress| snapshot::read(source, &fields, progress)) {
         Ok(table) => table.origin.zoned,
         Err(error) => {
@@ -113,9 +115,16 @@ fn migration(arguments: &Arguments, file: &ModelFile, model: &Model) -> Result<M
         if arguments.part != Some(Part::Migrate) {
             return Ok(Migration::default());
         }
-        bail!("a migration starts from something; pass --base FILE, --base git:REV or --target FILE");
+        bail!(
+            "a migration starts from something; pass --base FILE, --base git:REV, --target FILE or --connection NAME"
+        );
     }
     match arguments.model.base_model(base, file, model)? {
+        Some(base)
+            if arguments.model.what_if.connection.is_some() && arguments.part == Some(Part::Migrate) =>
+        {
+            Ok(stored_migration(model)?.unwrap_or_default().since(Migration::from_base(model, &base)))
+        }
         Some(base) => Ok(Migration::from_base(model, &base)),
         None => bail!("the model is new since the base, so there is no table to migrate; use --part create"),
     }

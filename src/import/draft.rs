@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::model::{
-    Change, Compare, Deletes, DialectName, End, EndGap, FlagValues, Grain, Housekeeping, HousekeepingColumn,
-    LoaderName, Missing, SurrogateKeys, TableName, UnknownMember,
+    Change, Compare, ConnectionName, Deletes, DialectName, End, EndGap, FlagValues, Grain, Housekeeping,
+    HousekeepingColumn, LoaderName, Missing, SurrogateKeys, TableName, UnknownMember,
 };
 use crate::value::Moment;
 
@@ -17,6 +17,7 @@ pub struct Draft {
     pub dialect: Option<DialectName>,
     pub quote_names: bool,
     pub loader: Option<LoaderName>,
+    pub connection: Option<ConnectionName>,
     pub source: Option<DraftSnapshot>,
     pub target: Option<DraftSnapshot>,
     pub columns: Vec<DraftColumn>,

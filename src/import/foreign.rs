@@ -31,7 +31,7 @@ fn kind(path: &Path, start: &[u8]) -> Option<&'static str> {
         && text.lines().any(|line| opens_with(&creates, line));
     Some(match ending.as_str() {
         _ if start.get(8..12) == Some(b"DUCK") && start.contains(&0) => {
-            "a DuckDB database; export the table with COPY name TO 'name.parquet', and give that file"
+            "a DuckDB database; give its name the ending .duckdb, and run `scdtui init FILE --stage NAME`"
         }
         _ if start.starts_with(b"PGDMP") => {
             "a pg_dump archive; `pg_restore --schema-only --file table.sql` makes a script of it for --ddl"

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use super::draft::DraftSnapshot;
 use super::yaml::{self, Entry};
 use super::{foreign, names};
-use crate::model::{ModelFile, SnapshotFile};
+use crate::model::{DeclaredTable, ModelFile, SnapshotFile};
 use crate::progress::Progress;
 use crate::snapshot;
 use crate::table::Table;
@@ -30,6 +30,8 @@ pub struct Input {
     pub header: Vec<String>,
     /// A draft reads its files twice, which a pipe does not allow.
     piped: Option<Vec<u8>>,
+    /// A live table, and its rows as text.
+    live: Option<(SnapshotFile, Table)>,
 }
 
 impl Input {
@@ -39,7 +41,26 @@ impl Input {
         if piped.is_none() {
             foreign::refuse(path)?;
         }
-        Ok(Self { side, path: path.to_owned(), options, header: Vec::new(), piped })
+        Ok(Self { side, path: path.to_owned(), options, header: Vec::new(), piped, live: None })
+    }
+
+    pub fn live(side: &'static str, file: SnapshotFile, texts: Table) -> Self {
+        let path = file.path.clone();
+        Self { side, path, options: Vec::new(), header: Vec::new(), piped: None, live: Some((file, texts)) }
+    }
+
+    pub fn live_file(&self) -> Option<SnapshotFile> {
+        self.live.as_ref().map(|(file, _)| file.clone())
+    }
+
+    /// What the catalog says, if this is a live table.
+    pub fn declared(&self) -> Option<&DeclaredTable> {
+        self.live.as_ref()?.1.origin.declared.as_deref()
+    }
+
+    /// Whether a model's `connection` stands for it.
+    pub fn is_connected(&self) -> bool {
+        self.live.as_ref().is_some_and(|(file, _)| !file.is_on_disk())
     }
 
     pub fn has_option(&self, name: &str) -> bool {
@@ -52,6 +73,9 @@ impl Input {
 
     /// Every column as text.
     pub fn read(&self, progress: &Progress) -> Result<Table> {
+        if let Some((_, texts)) = &self.live {
+            return Ok(texts.clone());
+        }
         let table = match &self.piped {
             Some(bytes) => snapshot::read_bytes(bytes, &self.file()?, &[], progress),
             None => snapshot::read(&self.file()?, &[], progress),

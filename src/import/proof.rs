@@ -4,9 +4,10 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::input::Input;
-use crate::model::ModelFile;
+use crate::model::{Extent, ModelFile};
 use crate::plan::{Plan, Previewer, Severity};
 use crate::progress::Progress;
+use crate::project::Adjustments;
 use crate::words::{count, grouped};
 
 /// What the load would do, in a few lines.
@@ -16,7 +17,12 @@ pub fn prove(
     target: Option<&Input>,
     progress: &Progress,
 ) -> Result<String> {
-    let mut model = file.model(&[])?;
+    let mut model =
+        Adjustments { extent: Extent::SampleIfLarge, ..Adjustments::default() }.model(file, &[])?;
+    let snapshots = [&mut model.snapshots.source, &mut model.snapshots.target];
+    for (snapshot, input) in snapshots.into_iter().zip([Some(source), target]) {
+        *snapshot = input.and_then(Input::live_file).or(snapshot.take());
+    }
     let spools = [source.spool()?, target.map(Input::spool).transpose()?.flatten()];
     for (snapshot, spool) in
         [&mut model.snapshots.source, &mut model.snapshots.target].into_iter().zip(&spools)
@@ -32,8 +38,13 @@ pub fn prove(
 }
 
 fn outcome(plan: &Plan) -> String {
+    let on = match (plan.sample(), plan.inputs.target.origin.declared.is_some()) {
+        (Some(share), _) => format!("On a sample of {share} of the members"),
+        (None, true) => "On these tables".to_owned(),
+        (None, false) => "On these files".to_owned(),
+    };
     if plan.stops() {
-        return "On these files the draft's load would stop and write nothing.".to_owned();
+        return format!("{on} the draft's load would stop and write nothing.");
     }
     let summary = plan.summary;
     if plan.model.snapshots.target.is_none() {
@@ -54,7 +65,7 @@ fn outcome(plan: &Plan) -> String {
         .map(|(members, what)| format!("{} {what}", grouped(members)));
     let others = Some(others.collect_vec().join(", ")).filter(|it| !it.is_empty());
     format!(
-        "On these files the draft leaves {} of {} unchanged{}.",
+        "{on} the draft leaves {} of {} unchanged{}.",
         grouped(summary.unchanged),
         count(members, "member"),
         others.map(|others| format!(" ({others})")).unwrap_or_default()

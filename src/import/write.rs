@@ -50,6 +50,7 @@ impl Draft {
             self.dialect.map(|dialect| Entry::new("dialect", dialect)),
             self.loader
                 .map(|loader| Entry::new("loader", loader).because("the preview shows what that tool does")),
+            self.connection.as_ref().map(|name| Entry::new("connection", scalar(&name.to_string()))),
             self.quote_names
                 .then(|| Entry::new("quote_names", true).because("the table's names keep their case")),
         ];

@@ -17,6 +17,17 @@ pub enum Connection {
     Named(ConnectionName),
     /// A DuckDB file that is given in place of an export.
     File(PathBuf),
+    Dbt(DbtTarget),
+}
+
+/// One of the `outputs` of a dbt profile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DbtTarget {
+    /// `profiles.yml`.
+    pub file: PathBuf,
+    pub project: PathBuf,
+    pub profile: String,
+    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +90,7 @@ impl fmt::Display for Connection {
         match self {
             Self::Named(name) => write!(f, "connection {name}"),
             Self::File(path) => path.display().fmt(f),
+            Self::Dbt(target) => write!(f, "dbt's target {}", target.name),
         }
     }
 }

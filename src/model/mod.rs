@@ -31,7 +31,7 @@ pub use file::{Address, DbtSnapshot, DbtSource, Edit, ModelFile, SeenColumn, jso
 pub use filled::{Fill, FilledColumn, OtherColumns};
 pub use housekeeping::{FlagValues, Housekeeping, HousekeepingColumn};
 pub use layout::{Role, StageColumn, TableColumn};
-pub use live::{Connection, ConnectionName, Extent, LiveTable, SampleSize, Share};
+pub use live::{Connection, ConnectionName, DbtTarget, Extent, LiveTable, SampleSize, Share};
 pub use loader::{DLT_LOAD_ID, Definition, Loader, LoaderName, NO_DLT_LOAD, Strategy};
 pub use settings::{DialectName, Late, MaxMissing, Missing, Rules, SurrogateKeys, UnknownMember};
 pub use snapshots::{FileOptions, SnapshotFile, Snapshots};
@@ -106,6 +106,16 @@ impl Model {
     pub fn shares_table_with(&self, other: &Self) -> bool {
         (self.dialect, &self.connection) == (other.dialect, &other.connection)
             && crate::words::same_name(&self.table.to_string(), &other.table.to_string())
+    }
+
+    /// With `not_null` on the columns in which the live dimension refuses NULL. A feed's deletes may have any.
+    #[must_use]
+    pub fn held_to(&self, dimension: &DeclaredTable) -> Self {
+        let mut model = self.clone();
+        for column in model.columns.iter_mut().filter(|_| self.feed.is_none()) {
+            column.declared.not_null |= dimension.column(&column.name).is_some_and(|stored| stored.not_null);
+        }
+        model
     }
 
     /// Whether expired rows can hold values of `column` that its member no longer has.

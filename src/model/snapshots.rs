@@ -1,8 +1,10 @@
 //! The `snapshots` block of a model. Its paths are already resolved against the model's folder.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use super::{Connection, Extent, LiveTable};
+use super::{Column, Connection, Extent, LiveTable};
 use crate::value::Moment;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +18,8 @@ pub struct Snapshots {
     pub history: Vec<PathBuf>,
     /// No model file sets it.
     pub extent: Extent,
+    /// The key whose hash chooses a sample. A baseline takes it over, and so sees the same members.
+    pub sampled_by: Vec<Column>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,10 +38,17 @@ impl SnapshotFile {
 
     pub fn of_table(table: LiveTable) -> Self {
         let path = match &table.connection {
-            Connection::Named(_) => table.name.to_string().into(),
             Connection::File(path) => path.clone(),
+            _ => table.name.to_string().into(),
         };
         Self { path, options: FileOptions::default(), live: Some(table) }
+    }
+
+    /// The same rows in a copy of the file.
+    pub fn at(&self, copy: &Path) -> Self {
+        let live =
+            self.live.clone().map(|live| LiveTable { connection: Connection::File(copy.to_owned()), ..live });
+        Self { path: copy.to_owned(), options: self.options.clone(), live }
     }
 
     /// Whether `path` leads to a file, and does not only name a table.
@@ -46,8 +57,17 @@ impl SnapshotFile {
     }
 
     pub fn is_duckdb(&self) -> bool {
-        let ending = self.path.extension().unwrap_or_default();
-        self.is_on_disk() && ["duckdb", "ddb"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+        let has_mark = || {
+            let mut start = [0; 12];
+            File::open(&self.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+                && start.ends_with(b"DUCK")
+        };
+        match self.path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("duckdb" | "ddb") => self.is_on_disk(),
+            // SQLite uses this ending too.
+            Some("db") => self.is_on_disk() && self.path.is_file() && has_mark(),
+            _ => false,
+        }
     }
 }
 

@@ -34,6 +34,7 @@ pub struct Finding {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Example {
     pub file: String,
+    /// 0 for a row that was not read.
     pub line: u32,
     pub key: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -77,7 +78,10 @@ impl Example {
 
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} line {}, key {}", self.file, self.line, self.key)?;
+        match self.line {
+            0 => write!(f, "{}, key {}", self.file, self.key)?,
+            line => write!(f, "{} line {line}, key {}", self.file, self.key)?,
+        }
         if self.detail.is_empty() { Ok(()) } else { write!(f, ": {}", self.detail) }
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::counted::Counted;
 use super::finding::{Finding, Severity};
 use super::hashes::HashAudit;
 use super::routed::{Effect, Routed};
@@ -16,9 +17,10 @@ use crate::compare::{Comparison, MemberId, MemberStatus, Profile};
 use crate::engine::Loaded;
 use crate::hash::covers;
 use crate::migration::{Migration, old_name};
-use crate::model::{Change, HousekeepingColumn, Model, Role};
+use crate::model::{Change, HousekeepingColumn, Model, Role, Share};
 use crate::progress::Progress;
 use crate::rules::{Outcome, Route};
+use crate::sql::{Drift, drift};
 use crate::table::Table;
 use crate::value::Moment;
 
@@ -43,6 +45,10 @@ pub struct Plan {
     pub summary: Summary,
     /// Stops first.
     pub findings: Vec<Finding>,
+    /// Where a live target is not as the model describes it.
+    pub drift: Vec<Drift>,
+    /// Set if the warehouse has done the counting. The plan then has no members.
+    pub(super) counted: Option<Counted>,
     /// The model without what a snapshot lacks, so that the rest can still be previewed.
     pub(super) loadable: Model,
     pub(super) hashes: HashAudit,
@@ -72,6 +78,8 @@ impl Plan {
         let mut plan = Self {
             model: model.clone(),
             migration: Migration::from_names(&loadable, &stored),
+            drift: inputs.target.origin.declared.iter().flat_map(|table| drift(&loadable, table)).collect(),
+            counted: None,
             loadable,
             inputs,
             comparison,
@@ -128,11 +136,49 @@ impl Plan {
             summary.history_overwritten += members * routed.history_overwritten;
             summary.history_at_risk += members * routed.history_at_risk;
         }
-        self.summary = summary;
+        self.summary = self.counted.as_ref().map_or(summary, |counted| counted.summary);
         let at_risk = self.at_risk_by_column().into_iter().zip(&self.model.columns);
         self.migration.erased =
             at_risk.filter(|(rows, _)| *rows > 0).map(|(_, it)| it.name.clone()).collect();
         self
+    }
+
+    pub(super) fn with_counted(self, counted: Counted) -> Self {
+        Self { counted: Some(counted), ..self }.counted()
+    }
+
+    /// Whether it has only counts, and no rows.
+    pub fn is_in_warehouse(&self) -> bool {
+        self.counted.is_some()
+    }
+
+    /// The share of the members that it is about, unless that is all of them.
+    pub fn sample(&self) -> Option<Share> {
+        self.inputs.source.iter().chain([&self.inputs.target]).find_map(|table| table.origin.sample)
+    }
+
+    /// `migration`, with all else that the catalog of a live target shows. `None` for a file.
+    pub fn live_migration(&self) -> Option<Migration> {
+        self.inputs.target.origin.declared.as_ref()?;
+        let lacks_unknown_member = match (&self.counted, &self.loadable.rules.unknown_member) {
+            (Some(counted), _) => counted.lacks_unknown_member,
+            (None, Some(unknown)) if self.sample().is_none() => {
+                let mut others = self.comparison.versions.iter().positions(|version| !version.is_member());
+                !others.any(|row| self.comparison.surrogate_key(row) == unknown.key)
+            }
+            _ => false,
+        };
+        Some(Migration {
+            retyped: self.drift.iter().filter_map(|drift| drift.retype.clone()).collect(),
+            unsettled: self
+                .drift
+                .iter()
+                .filter(|it| it.retype.is_none())
+                .map(|it| it.words.clone())
+                .collect(),
+            adds_unknown_member: lacks_unknown_member,
+            ..self.migration.clone()
+        })
     }
 
     /// Members that fare alike, and how many they are.
@@ -154,6 +200,7 @@ impl Plan {
     /// The load of a feed writes hashes, and trusts none.
     pub(crate) fn trusts_hashes(&self) -> bool {
         self.model.feed.is_none()
+            && !self.is_in_warehouse()
             && HousekeepingColumn::HASHES.iter().any(|&purpose| self.model.housekeeping.has(purpose))
     }
 
@@ -214,6 +261,7 @@ impl Plan {
     /// For each column, the expired rows whose own value the load would overwrite.
     pub fn at_risk_by_column(&self) -> Vec<usize> {
         let mut rows = vec![0; self.model.columns.len()];
+        self.counted.iter().flat_map(|it| &it.at_risk_by_column).for_each(|&(at, count)| rows[at] = count);
         // The routes know nothing of a column that the source lacks.
         let is_routed = self.loadable.columns == self.model.columns;
         for (profile, _, members) in
@@ -228,13 +276,18 @@ impl Plan {
         rows
     }
 
-    /// `None` unless the migration adds a modelled column and fills it, which a feed cannot and a loader does not.
+    /// A feed cannot fill a column that a migration adds, and a loader does not.
+    pub(super) fn fills_new_columns(&self) -> bool {
+        self.model.feed.is_none() && self.model.loader.is_none()
+    }
+
+    /// `None` unless the migration adds a modelled column and fills it.
     pub fn fill(&self) -> Option<Fill> {
         self.migration
             .added
             .iter()
             .find(|column| matches!(column.role, Role::Modelled(_)))
-            .filter(|_| self.model.feed.is_none() && self.model.loader.is_none())?;
+            .filter(|_| self.fills_new_columns() && !self.is_in_warehouse())?;
         let unfilled = Router::new(&self.loadable, |_, _| true);
         let would_version =
             |profile: &Profile| unfilled.route(profile, &self.comparison.masks).route == Route::Type2;

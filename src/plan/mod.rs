@@ -1,12 +1,16 @@
 //! One load: every member's route, the counts, the findings and the rows. Knows no screen and no format.
 
+mod as_declared;
 mod capacity;
+mod counted;
 mod damage;
+mod download;
 mod feed;
 mod feed_router;
 mod finding;
 mod findings;
 mod hashes;
+mod in_warehouse;
 mod load;
 mod member;
 mod observed;
@@ -19,14 +23,17 @@ mod repair;
 mod routed;
 mod router;
 mod run;
+mod sampler;
 mod snapshots;
 mod summary;
 
+pub use as_declared::as_declared;
 pub use damage::Damage;
+pub(crate) use download::Download;
 pub use feed::{Displaced, Event, EventFate};
 pub(crate) use finding::EXAMPLES;
 pub use finding::{Example, Finding, Severity};
-pub(crate) use findings::{gaps, needless_and_misnumbered};
+pub(crate) use findings::{SAMPLE, TABLE_MISFIT, gaps, needless_and_misnumbered};
 pub use load::{Fill, Inputs, Plan};
 pub use member::{Cause, PastValue};
 pub use observed::{migrated_target, observe};

@@ -1,14 +1,16 @@
 //! Reads a model's snapshots and plans their load, redoing only what a change to the model outdates.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
+use super::download::Download;
+use super::in_warehouse;
 use super::load::{Inputs, Plan};
 use super::planning::{with_hashes_checked, without_hash_check};
-use super::snapshots::{KEPT, Snapshots, stored_field};
+use super::snapshots::{KEPT, Snapshots, Supply, stored_field};
 use crate::compare::{CompareSpec, Comparison, Incoming};
 use crate::model::Model;
 use crate::progress::Progress;
@@ -35,6 +37,9 @@ pub enum SourceEdit {
 pub struct Previewer {
     /// The clock is read once, so that every plan of a sitting has one load time.
     now: Option<Moment>,
+    /// A file that is read in place of the target, and under its name.
+    stand_in: Option<PathBuf>,
+    download: Download,
     sources: Snapshots,
     targets: Snapshots,
     edited: Option<(Arc<Table>, Vec<SourceEdit>, Arc<Table>)>,
@@ -44,9 +49,7 @@ pub struct Previewer {
 impl Previewer {
     /// One that reads `copy` in place of a model's target.
     pub fn with_target_from(copy: &Path) -> Self {
-        let mut previewer = Self::default();
-        previewer.targets.stand_in = Some(copy.to_owned());
-        previewer
+        Self { stand_in: Some(copy.to_owned()), ..Self::default() }
     }
 
     pub fn plan(&mut self, model: &Model, edits: &[SourceEdit], progress: &Progress) -> Result<Plan> {
@@ -68,7 +71,11 @@ impl Previewer {
         self.comparisons.retain(|known| !Arc::ptr_eq(known, &comparison));
         self.comparisons.insert(0, Arc::clone(&comparison));
         self.comparisons.truncate(KEPT);
-        Ok(without_hash_check(model, inputs, comparison))
+        let plan = without_hash_check(model, inputs, comparison);
+        match &mut self.download.warehouse {
+            Some(warehouse) => in_warehouse::count(plan, warehouse, progress),
+            None => Ok(plan),
+        }
     }
 
     pub(crate) fn inputs(&mut self, model: &Model, progress: &Progress) -> Result<Inputs> {
@@ -77,28 +84,46 @@ impl Previewer {
 
     /// A target that is read after its source is stored as patches of that, by an index which is returned too.
     fn read(&mut self, model: &Model, progress: &Progress) -> Result<(Inputs, Option<Incoming>)> {
-        let Self { sources, targets, now, .. } = self;
         let snapshots = &model.snapshots;
+        let copy = snapshots.target.as_ref().zip(self.stand_in.as_ref()).map(|(file, copy)| file.at(copy));
+        let sides = [snapshots.source.as_ref(), copy.as_ref().or(snapshots.target.as_ref())];
+        if !self.download.serves(model, sides) {
+            (self.download, self.sources, self.targets) = Default::default();
+            self.download = Download::of(model, sides, progress)?;
+        }
+        let Self { sources, targets, now, download: Download { texts, sampler, .. }, .. } = self;
         let load_time =
             snapshots.load_time.unwrap_or_else(|| *now.get_or_insert_with(|| model.timeline.clock.now()));
+        let [incoming, stored] = [0, 1].map(|side| {
+            Some(Supply {
+                file: sides[side]?,
+                texts: texts[side].as_ref(),
+                sampler: sampler.as_ref(),
+                progress,
+            })
+        });
+        let dimension = texts[1].as_ref().and_then(|texts| texts.origin.declared.as_deref());
+        let held = dimension.map(|dimension| model.held_to(dimension));
         let mut source =
-            || snapshots.source.as_ref().map(|file| sources.source(model, file, progress)).transpose();
+            || incoming.as_ref().map(|it| sources.source(held.as_ref().unwrap_or(model), it)).transpose();
         let mut target = |base: &mut dyn FnMut() -> Option<Arc<dyn BaseIndex>>| {
-            snapshots.target.as_ref().map(|file| targets.target(model, file, base, progress)).transpose()
+            let named = snapshots.target.as_ref().zip(stored.as_ref());
+            named.map(|(file, supply)| targets.target(model, file, base, supply)).transpose()
         };
         let mut indexed = None;
-        let (source, target) =
-            if [&snapshots.source, &snapshots.target].into_iter().flatten().any(takes_every_core) {
-                let source = source()?;
-                let target = target(&mut || {
-                    let spec = CompareSpec::new(model, source.as_deref(), &Table::default(), load_time);
-                    indexed.insert(Incoming::new(&spec, source.as_ref()?)).base_index()
-                });
-                (Ok(source), target)
-            } else {
-                rayon::join(source, || target(&mut || None))
-            };
-        let (source, target) = (source?, target?.unwrap_or_else(|| self.as_created(model)));
+        let (source, target) = if sampler.is_none() && sides.into_iter().flatten().any(takes_every_core) {
+            let source = source()?;
+            let target = target(&mut || {
+                let spec = CompareSpec::new(model, source.as_deref(), &Table::default(), load_time);
+                indexed.insert(Incoming::new(&spec, source.as_ref()?)).base_index()
+            });
+            (Ok(source), target)
+        } else {
+            rayon::join(source, || target(&mut || None))
+        };
+        let (source, target) = (source?, target?);
+        ensure_same_members(source.iter().chain(&target))?;
+        let target = target.unwrap_or_else(|| self.as_created(model));
         Ok((Inputs { source, target, load_time }, indexed))
     }
 
@@ -128,6 +153,18 @@ impl Previewer {
                 &self.edited.insert((Arc::clone(source), edits.to_vec(), Arc::new(apply(source, edits)?))).2,
             )),
         }
+    }
+}
+
+/// Against a whole table, every member that a sample lacks would seem new or missing.
+fn ensure_same_members<'a>(tables: impl Iterator<Item = &'a Arc<Table>> + Clone) -> Result<()> {
+    let sampled = tables.clone().find_map(|table| Some((table, table.origin.sample?)));
+    match sampled.filter(|_| !tables.map(|table| table.origin.sample).all_equal()) {
+        Some((table, share)) => bail!(
+            "{} is a sample of {share}, and the other snapshot is not; pass --sample {share}, or save both again",
+            table.origin.path.display()
+        ),
+        None => Ok(()),
     }
 }
 

@@ -1,12 +1,12 @@
 //! Reads a snapshot with a model's names and types, and keeps it for the next plan.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
 
 use super::capacity;
+use super::sampler::Sampler;
 use crate::migration::{new_name, old_name, possible_renames, renames};
 use crate::model::{HousekeepingColumn, Model, Role, SnapshotFile, TableColumn};
 use crate::progress::Progress;
@@ -22,14 +22,42 @@ pub(super) const KEPT: usize = 3;
 #[derive(Default)]
 pub(super) struct Snapshots {
     known: Vec<(SnapshotFile, Arc<Table>)>,
-    /// A file that is read in place of the target, and under its name.
-    pub stand_in: Option<PathBuf>,
+}
+
+/// Where one side's rows come from.
+pub(super) struct Supply<'a> {
+    /// It may stand in for the one that the model names.
+    pub file: &'a SnapshotFile,
+    /// Set for a live table.
+    pub texts: Option<&'a Table>,
+    pub sampler: Option<&'a Sampler>,
+    pub progress: &'a Progress,
+}
+
+impl Supply<'_> {
+    fn read(&self, base: Option<&Arc<dyn BaseIndex>>, wanted: &[Field]) -> Result<Table> {
+        match self.texts {
+            Some(texts) => snapshot::typed(base, texts, wanted, self.progress),
+            None => snapshot::read_over(base, self.file, wanted, self.progress),
+        }
+    }
+
+    fn sampled(&self, table: Table, is_stage: bool) -> Result<Table> {
+        match self.sampler {
+            Some(sampler) => sampler.choose(table, is_stage),
+            None => Ok(table),
+        }
+    }
 }
 
 impl Snapshots {
-    pub fn source(&mut self, model: &Model, file: &SnapshotFile, progress: &Progress) -> Result<Arc<Table>> {
+    pub fn source(&mut self, model: &Model, supply: &Supply) -> Result<Arc<Table>> {
         let wanted = source_fields(model);
-        self.known_or(file, |table| has_types(table, &wanted), || snapshot::read(file, &wanted, progress))
+        self.known_or(
+            supply.file,
+            |table| has_types(table, &wanted),
+            || supply.sampled(supply.read(None, &wanted)?, true),
+        )
     }
 
     /// A renamed column has its new name in the table, whichever name the file has.
@@ -39,15 +67,13 @@ impl Snapshots {
         model: &Model,
         file: &SnapshotFile,
         base: &mut dyn FnMut() -> Option<Arc<dyn BaseIndex>>,
-        progress: &Progress,
+        supply: &Supply,
     ) -> Result<Arc<Table>> {
         let wanted = target_fields(model, file);
         let fits =
             |table: &Table| has_types(table, &wanted) && renames_in(table, model) == table.origin.renamed;
-        let actual =
-            SnapshotFile { path: self.stand_in.as_ref().unwrap_or(&file.path).clone(), ..file.clone() };
         self.known_or(file, fits, || {
-            let mut table = read_target(model, &actual, &wanted, base().as_ref(), progress)?;
+            let mut table = supply.sampled(read_target(model, supply, &wanted, base().as_ref())?, false)?;
             table.origin.path.clone_from(&file.path);
             Ok(table)
         })
@@ -71,23 +97,22 @@ impl Snapshots {
 
 fn read_target(
     model: &Model,
-    file: &SnapshotFile,
+    supply: &Supply,
     wanted: &[Field],
     base: Option<&Arc<dyn BaseIndex>>,
-    progress: &Progress,
 ) -> Result<Table> {
     let named = |field: &Field, name: &str| Field { name: name.to_owned(), ..field.clone() };
-    let possible = possible_renames(model).filter(|_| !file.options.headerless).collect_vec();
+    let possible = possible_renames(model).filter(|_| !supply.file.options.headerless).collect_vec();
     let either =
         wanted.iter().flat_map(|field| [field.clone(), named(field, old_name(&possible, &field.name))]);
     let either = either.unique_by(|field| field.name.to_lowercase()).collect_vec();
-    let mut table = snapshot::read_over(base, file, &either, progress)?;
+    let mut table = supply.read(base, &either)?;
 
     let renamed = renames_in(&table, model);
     if possible.iter().any(|(old, new)| table.position(old).and(table.position(new)).is_some()) {
         // Beside the new name, the old one is a column that the model lacks, and so it is text.
         let stored = wanted.iter().map(|field| named(field, old_name(&renamed, &field.name))).collect_vec();
-        table = snapshot::read_over(base, file, &stored, progress)?;
+        table = supply.read(base, &stored)?;
     }
     for field in &mut table.fields {
         field.name = new_name(&renamed, &field.name).to_owned();

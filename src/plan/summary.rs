@@ -1,11 +1,12 @@
 //! The counts of one load.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::rules::Outcome;
 
 /// Stopped members are in none of the other counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Summary {
     pub new: usize,
     pub returned: usize,

@@ -8,8 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use super::boundary::Boundary;
 use super::columns;
 use super::dated::Dated;
+use super::dbt_tables::DbtTables;
 use crate::migration::former_positions;
-use crate::model::{Connection, Edit, Extent, Fill, Model, ModelFile, SnapshotFile, Snapshots, TableName};
+use crate::model::{
+    Connection, DbtSource, Edit, Extent, Fill, LiveTable, Model, ModelFile, SnapshotFile, Snapshots,
+    TableName,
+};
 use crate::value::{Moment, canonical};
 use crate::words::same_name;
 
@@ -93,12 +97,14 @@ impl Adjustments {
         if let Some(name) = &self.connection {
             model.connection = Some(name.parse()?);
         }
+        let [stage, table] = self.connected_tables(file, &model)?;
         model.snapshots = Snapshots {
-            source: snapshot(&model, &model.stage, &model.snapshots.source, &self.source)?,
-            target: snapshot(&model, &model.table, &model.snapshots.target, &self.target)?,
+            source: snapshot(&model, &model.stage, stage, &model.snapshots.source, &self.source)?,
+            target: snapshot(&model, &model.table, table, &model.snapshots.target, &self.target)?,
             load_time: self.load_time.or(model.snapshots.load_time),
             history: if self.history.is_empty() { &model.snapshots.history } else { &self.history }.clone(),
             extent: self.extent,
+            sampled_by: model.keys().cloned().collect(),
         };
         for column in &mut model.filled {
             let Fill::Parameter(name, value) = &mut column.fill else { continue };
@@ -108,6 +114,25 @@ impl Adjustments {
             }
         }
         Ok(model)
+    }
+
+    /// The stage and the dimension, if the model has a connection.
+    fn connected_tables(&self, file: &ModelFile, model: &Model) -> Result<[Option<LiveTable>; 2]> {
+        let Some(name) = &model.connection else { return Ok([None, None]) };
+        let snapshot = file.dbt_snapshot();
+        let in_profile =
+            snapshot.as_ref().map(|it| DbtTables::of(it, model, name, self.connection.is_some()));
+        let (connection, stage, table) = match in_profile.transpose()?.flatten() {
+            Some(DbtTables { connection, stage, table }) => (connection, stage, table),
+            None => (Connection::Named(name.clone()), model.stage.clone(), model.table.clone()),
+        };
+        let has_query = snapshot.is_some_and(|it| matches!(it.source, Some(DbtSource::Query(_))));
+        let names_a_stage = model.stage.0 != [format!("stg_{}", model.name)];
+        ensure!(
+            !has_query || names_a_stage || self.source.is_some() || !self.history.is_empty(),
+            "only dbt can run this snapshot's query; pass --source, or name a table with its rows as `stage` under `meta.scdtui`"
+        );
+        Ok([&stage, &table].map(|it| Some(model.live_table(connection.clone(), it))))
     }
 
     /// The snapshots that `file` would name if it were at `path`.
@@ -142,14 +167,13 @@ impl Adjustments {
 fn snapshot(
     model: &Model,
     table: &TableName,
+    connected: Option<LiveTable>,
     own: &Option<SnapshotFile>,
     given: &Option<PathBuf>,
 ) -> Result<Option<SnapshotFile>> {
-    let mut file = match (given, &model.connection, own) {
+    let mut file = match (given, connected, own) {
         (Some(path), ..) => SnapshotFile::new(path, own.clone().unwrap_or_default().options),
-        (None, Some(name), _) => {
-            SnapshotFile::of_table(model.live_table(Connection::Named(name.clone()), table))
-        }
+        (None, Some(live), _) => SnapshotFile::of_table(live),
         (None, None, Some(own)) => own.clone(),
         (None, None, None) => return Ok(None),
     };

@@ -45,6 +45,14 @@ pub fn seen_in(sources: &[SnapshotFile], target: Option<&SnapshotFile>) -> Resul
 }
 
 fn guesses(file: &SnapshotFile) -> Result<Guesses> {
+    if let Some(table) = snapshot::table_of(file)? {
+        let columns = snapshot::declaration(&table, &Progress::default())?.columns.into_iter();
+        let declared = |of| {
+            (of != ValueType::Other)
+                .then_some(Evidence { value_type: of, holds_truths: of == ValueType::Boolean })
+        };
+        return Ok(columns.map(|column| (column.name, column.value_type.and_then(declared))).collect());
+    }
     ensure!(
         file.path.metadata().map_or(true, |found| found.is_file() || found.is_dir()),
         "{} is a pipe, and a tool's file needs to read its snapshots twice; save it as a file",

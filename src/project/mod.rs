@@ -5,6 +5,7 @@ mod base;
 mod boundary;
 mod columns;
 mod dated;
+mod dbt_tables;
 mod folder;
 mod git;
 mod inputs;

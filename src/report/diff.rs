@@ -10,7 +10,7 @@ use super::{Report, facts, growth, json, losses};
 use crate::listing::at_most;
 use crate::model::DialectName;
 use crate::plan::Finding;
-use crate::review::{Diff, Gate, Move, Moved, Review};
+use crate::review::{Diff, Evidence, Gate, Move, Moved, Review};
 use crate::words::grouped;
 
 /// How many members stand for each kind of move.
@@ -38,6 +38,10 @@ impl DiffReport<'_> {
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.diff().proposed.findings.iter().chain(&self.review.judgement.override_finding)
+    }
+
+    fn evidence(&self) -> Option<&[Evidence]> {
+        (!self.diff().proposed.is_in_warehouse()).then_some(&self.review.evidence)
     }
 
     fn counts(&self) -> Block {
@@ -130,7 +134,10 @@ impl Report for DiffReport<'_> {
                 [Block::list(self.review.judgement.changes.clone())],
             ),
             losses::accepted(&self.review.judgement),
-            Section::new("The next load", [self.counts()].into_iter().chain(self.notes().map(Block::Line))),
+            Section::new(
+                sections::counts_title("The next load", plan),
+                [self.counts()].into_iter().chain(self.notes().map(Block::Line)),
+            ),
             Section::new(
                 "History at risk, in expired rows",
                 [Block::table(&["column", "base", "proposed"], 1..3, by_column)],
@@ -149,7 +156,7 @@ impl Report for DiffReport<'_> {
             Section::new("Migration", [sections::migration(plan, &migration), unused]),
             Section::new("Migration script", code("sql", self.review.migrate.as_deref().unwrap_or_default()))
                 .folded(),
-            sections::evidence(&plan.model, &self.review.evidence),
+            sections::evidence(&plan.model, self.evidence().unwrap_or_default()),
             Section::new("Findings", [sections::findings(self.findings())]).folded(),
             Section::new(
                 format!("Statement: {}", self.review.statement.in_words()),
@@ -185,14 +192,14 @@ impl Report for DiffReport<'_> {
             "base": diff.base.as_ref().map(|base| base.summary).unwrap_or_default(),
             "proposed": plan.summary,
             "is_new_model": diff.base.is_none(),
-            "moves": moves.collect_vec(),
+            "moves": (!plan.is_in_warehouse()).then(|| moves.collect_vec()),
             "history_at_risk_by_column": at_risk.collect_vec(),
             "past_values": diff.lost_values().take(sections::examples()).collect_vec(),
             "facts": facts::json(&plan.model, &self.review.ledgers, &self.review.restatements),
             "growth": growth::json(&self.review.growth),
             "migration": json::migration(plan, &diff.migration()),
             "migration_script": self.review.migrate,
-            "columns": json::columns(plan, Some(&self.review.evidence)),
+            "columns": json::columns(plan, self.evidence()),
             "findings": json::findings(self.findings()),
             "notes": self.notes().collect_vec(),
             "statement": { "added": self.review.statement.added, "removed": self.review.statement.removed, "diff": self.review.statement.unified },

@@ -46,13 +46,16 @@ pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Value {
 
 /// What was loaded, and when.
 pub fn inputs(plan: &Plan) -> Value {
-    let file = |table: &Table| json!({ "path": table.origin.path.to_string_lossy(), "rows": table.len(), "read_as": table.origin.notes });
-    json!({
+    let file = |table: &Table| json!({ "path": table.origin.path.to_string_lossy(), "rows": table.rows_in_all(), "read_as": table.origin.notes });
+    let mut inputs = json!({
         "model": plan.model.name,
         "load_time": time(plan.inputs.load_time),
         "source": plan.inputs.source.as_deref().map(file),
         "target": plan.model.snapshots.target.as_ref().map(|_| file(&plan.inputs.target)),
-    })
+    });
+    extend(&mut inputs, json!(plan.sample().map(|share| json!({ "sample": share.to_string() }))));
+    extend(&mut inputs, json!(plan.is_in_warehouse().then(|| json!({ "in_warehouse": true }))));
+    inputs
 }
 
 pub fn columns(plan: &Plan, evidence: Option<&[Evidence]>) -> Value {
@@ -61,7 +64,7 @@ pub fn columns(plan: &Plan, evidence: Option<&[Evidence]>) -> Value {
             let mut value = json!({
                 "name": column.name,
                 "change": column.change,
-                "differing": plan.comparison.differing[at],
+                "differing": (!plan.is_in_warehouse()).then(|| plan.comparison.differing[at]),
                 "history_at_risk": at_risk,
             });
             evidence.inspect(|evidence| extend(&mut value, json!({ "evidence": evidence[at] })));

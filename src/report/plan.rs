@@ -9,6 +9,7 @@ use super::folder::Standing;
 use super::sections;
 use super::{Report, json};
 use crate::compare::MemberId;
+use crate::migration::Migration;
 use crate::plan::{Finding, OverrideRun, Plan, Record, Summary};
 use crate::review::Evidence;
 use crate::rules::Outcome;
@@ -34,9 +35,13 @@ impl PlanReport<'_> {
         let Summary { rows_inserted, rows_expired, type1, corrected, late_rows, .. } = self.summary();
         match rows_inserted + rows_expired + type1 + corrected + late_rows {
             _ if self.plan.stops() => Standing::Stops,
-            0 if self.plan.migration.is_empty() => Standing::Unchanged,
+            0 if self.migration().is_empty() => Standing::Unchanged,
             _ => Standing::Changed,
         }
+    }
+
+    fn migration(&self) -> Migration {
+        self.plan.live_migration().unwrap_or_else(|| self.plan.migration.clone())
     }
 
     fn verdict(&self) -> String {
@@ -52,8 +57,12 @@ impl PlanReport<'_> {
         let in_place = count(summary.type1 + summary.corrected, "member");
         let erased = (summary.history_at_risk > 0)
             .then(|| format!(" Past values on {} are at risk.", count(summary.history_at_risk, "row")));
+        let the = self
+            .plan
+            .sample()
+            .map_or("The".to_owned(), |share| format!("In a sample of {share} of the members, the"));
         format!(
-            "The {load} would insert {inserted}, expire {expired}, and change {in_place} in place.{}",
+            "{the} {load} would insert {inserted}, expire {expired}, and change {in_place} in place.{}",
             erased.unwrap_or_default()
         )
     }
@@ -75,6 +84,12 @@ impl PlanReport<'_> {
     }
 
     fn columns(&self) -> Block {
+        if self.plan.is_in_warehouse() {
+            let at_risk = self.plan.model.columns.iter().zip(self.plan.at_risk_by_column());
+            let rows =
+                at_risk.map(|(it, rows)| vec![it.name.clone(), it.change.label().to_owned(), grouped(rows)]);
+            return Block::table(&["column", "change", "history rows at risk"], 2..3, rows);
+        }
         let columns = self.plan.model.columns.iter().zip(&self.plan.comparison.differing);
         let rows = columns.map(|(column, &differing)| {
             vec![column.name.clone(), self.plan.model.label(column.change).to_owned(), grouped(differing)]
@@ -108,7 +123,7 @@ impl PlanReport<'_> {
             title,
             [
                 Block::table(&["outcome", "key", "why"], 0..0, rows),
-                Block::more(total, members.len(), "member"),
+                Block::more(if plan.is_in_warehouse() { 0 } else { total }, members.len(), "member"),
             ],
         )
         .folded()
@@ -122,11 +137,11 @@ impl Report for PlanReport<'_> {
             sections::past_values(plan.past_values(|_| true), plan.at_risk_by_column().iter().sum());
         let sections = [
             Section::new("", [sections::inputs(plan)]),
-            Section::new("Summary", [self.counts()]),
+            Section::new(sections::counts_title("Summary", plan), [self.counts()]),
             Section::new("Columns", [self.columns()]).folded(),
             self.members(),
             Section::new("Past values that would be erased", at_risk),
-            Section::new("Migration", [sections::migration(plan, &plan.migration)]),
+            Section::new("Migration", [sections::migration(plan, &self.migration())]),
         ];
         let evidence = self.evidence.as_ref().map(|evidence| sections::evidence(&plan.model, evidence));
         let findings = Section::new("Findings", [sections::findings(&self.findings())]);
@@ -145,7 +160,7 @@ impl Report for PlanReport<'_> {
         let mut report = json!({ "summary": self.summary(), "findings": json::findings(&self.findings()), "stops": plan.stops() });
         json::extend(&mut report, json::inputs(plan));
         report["columns"] = json::columns(plan, self.evidence.as_deref());
-        report["migration"] = json::migration(plan, &plan.migration);
+        report["migration"] = json::migration(plan, &self.migration());
         let member = |(member, why)| json!({ "outcome": plan.effect(member).outcome, "key": plan.key(member), "why": why });
         report["members"] = self.listed().into_iter().map(member).collect();
         report["past_values"] = json!(plan.past_values(|_| true).take(sections::examples()).collect_vec());

@@ -24,7 +24,13 @@ pub fn time(moment: Moment) -> String {
 
 /// `customers.csv: 40 rows, CSV, semicolons`
 pub fn how_read(table: &Table) -> String {
-    let notes = [count(table.len(), "row")].into_iter().chain(table.origin.notes.iter().cloned()).join(", ");
+    let rows = count(table.rows_in_all(), "row");
+    let rows = match (table.origin.sample, table.origin.rows_in_warehouse) {
+        (Some(share), _) => format!("{rows} in a sample of {share}"),
+        (None, Some(_)) => format!("{rows}, counted in the warehouse"),
+        (None, None) => rows,
+    };
+    let notes = [rows].into_iter().chain(table.origin.notes.iter().cloned()).join(", ");
     format!("{}: {notes}", table.origin.path.display())
 }
 
@@ -52,6 +58,11 @@ pub fn inputs(plan: &Plan) -> Block {
         format!("Source {source}"),
         format!("Target {target}"),
     ])
+}
+
+/// The title of some counts, which says so if they are of a sample.
+pub fn counts_title(title: &str, plan: &Plan) -> String {
+    plan.sample().map_or(title.to_owned(), |share| format!("{title}, in a sample of {share} of the members"))
 }
 
 /// `null-key, two-current`
@@ -82,12 +93,11 @@ pub fn past_values(values: impl Iterator<Item = PastValue>, total: usize) -> [Bl
     let row = |past: PastValue| {
         vec![past.key, past.column, past.since, cell(past.value.as_deref()), cell(past.latest.as_deref())]
     };
+    let rows = values.take(examples()).map(row).collect_vec();
+    // A warehouse gives only their number.
+    let total = if rows.is_empty() { 0 } else { total };
     [
-        Block::table(
-            &["key", "column", "version of", "past value", "latest value"],
-            0..0,
-            values.take(examples()).map(row),
-        ),
+        Block::table(&["key", "column", "version of", "past value", "latest value"], 0..0, rows),
         Block::more(total, examples(), "value"),
     ]
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::facts::{Ledgers, Unread, keys};
-use crate::plan::{Finding, Inputs, OverrideRun, Plan, Run, Severity, gaps, needless_and_misnumbered};
+use crate::plan::{
+    Finding, Inputs, OverrideRun, Plan, Run, SAMPLE, Severity, TABLE_MISFIT, gaps, needless_and_misnumbered,
+};
 use crate::progress::Progress;
 use crate::table::Table;
 use crate::words::count;
@@ -16,9 +18,12 @@ const DAMAGE: [&str; 3] = ["overlapping-history", "inverted-history", "repeated-
 /// The plan's findings and the check's own, errors first.
 pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
     let mut found = plan.findings.clone();
+    found.extend(awaited_migration(plan));
     found
         .iter_mut()
-        .filter(|finding| DAMAGE.contains(&finding.code) || finding.code == "name-case")
+        .filter(|finding| {
+            DAMAGE.contains(&finding.code) || ["name-case", TABLE_MISFIT, SAMPLE].contains(&finding.code)
+        })
         .for_each(|finding| finding.severity = Severity::Error);
     found.extend(gaps(plan).into_iter().chain(needless_and_misnumbered(plan)));
     found.extend(fact_keys(plan, progress)?);
@@ -51,6 +56,19 @@ fn fact_keys(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
         .filter(|it| keys::WRONG_KEYS.contains(&it.code))
         .for_each(|it| it.severity = Severity::Error);
     Ok(found)
+}
+
+/// A file may be an old export, but a live table is what the next load will meet.
+fn awaited_migration(plan: &Plan) -> Option<Finding> {
+    let migration = plan.live_migration().filter(|_| plan.model.loader.is_none())?;
+    let names =
+        migration.added.iter().map(|it| &*it.name).chain(migration.renamed.iter().map(|(_, new)| &**new));
+    let lacking: Vec<_> =
+        names.chain(migration.adds_unknown_member.then_some("the unknown member")).collect();
+    let message = format!("{} lacks {}", plan.model.table, lacking.join(", "));
+    let remedy = "Run the script of `scdtui sql --part migrate` before the next load.";
+    (!lacking.is_empty())
+        .then(|| Finding::new(Severity::Error, TABLE_MISFIT, lacking.len(), &message, remedy))
 }
 
 /// `first` is the plan whose load this one repeats.

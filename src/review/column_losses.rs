@@ -32,6 +32,16 @@ pub fn narrowed(diff: &Diff) -> Vec<Loss> {
         if old.value_type == column.value_type || old.value_type.is_text() {
             return None;
         }
+        if diff.proposed.is_in_warehouse()
+            && !column.value_type.holds(old.value_type)
+            && !column.value_type.is_text()
+        {
+            let message = format!(
+                "it is not verified that the stored values of {} fit {}, since --in-warehouse reads no rows",
+                column.name, column.value_type
+            );
+            return Some(Loss::new(LossKind::NotVerified, names(column), &message));
+        }
         let (was, is) = (before.position(&old.name)?, after.position(&column.name)?);
         let values = before.rows().zip(after.rows()).filter_map(|(old, new)| old.text(was).zip(new.text(is)));
         let is_cut = |&(was, is): &(&str, &str)| canonical(old.value_type, is).is_ok_and(|back| back != was);

@@ -118,6 +118,9 @@ impl Diff {
             .as_ref()
             .map(|base| Migration::from_base(&self.proposed.model, &base.model))
             .unwrap_or_default();
+        if let Some(live) = self.proposed.live_migration() {
+            return live.since(from_base);
+        }
         match self.proposed.model.snapshots.target {
             Some(_) => Migration { retyped: from_base.retyped, ..self.proposed.migration.clone() },
             None => from_base,

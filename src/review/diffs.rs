@@ -66,6 +66,9 @@ impl Diffs {
     /// Those on which an override is tried. Its errors can quote any value that it reads.
     pub fn quotable_evidence(&self) -> Vec<Result<&Diff, &'static str>> {
         match (self.is_repointed, &self.withheld) {
+            _ if self.own.proposed.is_in_warehouse() => {
+                vec![Err("--in-warehouse reads no rows to run it on")]
+            }
             (true, None) if has_target(&self.own) => vec![self.evidence(), Ok(&self.own)],
             (false, Some(_)) => vec![Err("a snapshot lies outside the model's repository")],
             _ => vec![self.evidence()],
@@ -96,7 +99,7 @@ fn has_target(diff: &Diff) -> bool {
 fn with_stored_rows(diff: &Diff) -> Result<&Diff, &'static str> {
     match has_target(diff) {
         false => Err("there is no target"),
-        true if diff.proposed.inputs.target.is_empty() => Err("the target has no rows"),
+        true if diff.proposed.inputs.target.rows_in_all() == 0 => Err("the target has no rows"),
         true => Ok(diff),
     }
 }

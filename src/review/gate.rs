@@ -120,7 +120,10 @@ impl Review {
             1 => "1 loss is accepted".to_owned(),
             losses => format!("{losses} losses are accepted"),
         };
-        format!("PASS {name}: {history}, and {}.", self.moved_members())
+        match judgement.diff.proposed.is_in_warehouse() {
+            true => format!("PASS {name}: {history}."),
+            false => format!("PASS {name}: {history}, and {}.", self.moved_members()),
+        }
     }
 
     fn moved_members(&self) -> String {
@@ -129,7 +132,10 @@ impl Review {
 
     fn stop(&self) -> Option<String> {
         let codes = &self.judgement.stops;
-        (!codes.is_empty()).then(|| format!("the load would stop ({})", codes.join(", ")))
+        let unseen =
+            |share| format!("only a sample of {share} of the members was read, and a gate needs them all");
+        let stop = (!codes.is_empty()).then(|| format!("the load would stop ({})", codes.join(", ")));
+        stop.or(self.judgement.sample.map(unseen))
     }
 
     /// What fails the default gate.

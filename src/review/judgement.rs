@@ -11,7 +11,7 @@ use super::diffs::Diffs;
 use super::loss::Loss;
 use super::override_losses::OverrideChanges;
 use super::proposal::Proposal;
-use crate::model::{DialectName, SnapshotFile};
+use crate::model::{DialectName, Share, SnapshotFile};
 use crate::plan::{Finding, Severity};
 use crate::progress::Progress;
 use crate::words::visible;
@@ -24,6 +24,8 @@ pub struct Judgement {
     pub losses: Vec<Loss>,
     /// The codes with which the proposed load would stop on its own snapshots.
     pub stops: Vec<&'static str>,
+    /// Set if any of the evidence is only a sample.
+    pub sample: Option<Share>,
     pub notes: Vec<String>,
     pub override_finding: Option<Finding>,
     /// Whether the proposed load destroys history, even if the base's does too.
@@ -68,6 +70,7 @@ impl Judgement {
             changes: [diffs.own.model_changes.clone(), file_changes(proposal, &overrides)?].concat(),
             losses,
             stops: errors.map(|finding| finding.code).unique().collect(),
+            sample: diffs.all().find_map(|diff| diff.proposed.sample()),
             notes: diffs.notes(),
             override_finding,
             destroys_history,

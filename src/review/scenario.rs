@@ -51,7 +51,7 @@ impl Scenario {
     }
 
     /// The same change on other snapshots.
-    pub(super) fn on(&self, snapshots: &Snapshots) -> Self {
+    pub fn on(&self, snapshots: &Snapshots) -> Self {
         let on = |model: &Model| Model { snapshots: snapshots.clone(), ..model.clone() };
         Self { model: on(&self.model), base: self.base.as_ref().map(on), ..self.without_what_ifs() }
     }

@@ -12,6 +12,7 @@ mod guess;
 mod header;
 mod json_lines;
 mod limits;
+mod live;
 mod nulls;
 mod parquet;
 mod remembered;
@@ -22,6 +23,7 @@ mod sqlite;
 mod stored;
 mod stream;
 mod text;
+mod texts;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -34,10 +36,12 @@ use flate2::write::GzEncoder;
 
 use self::format::{Format, is_gzip, starts_like_json};
 pub use self::guess::{Guess, guess_types, is_json, is_uuid};
-pub use self::remembered::Remembered;
+pub use self::live::{declaration, table_of};
+pub use self::remembered::{Remembered, forget_live_tables};
 use self::request::Request;
 use self::shield::shielded;
 use self::stream::Stream;
+pub use self::texts::typed;
 use crate::atomic;
 use crate::model::SnapshotFile;
 use crate::progress::Progress;
@@ -56,6 +60,11 @@ pub fn read_over(
     wanted: &[Field],
     progress: &Progress,
 ) -> Result<Table> {
+    if let Some(table) = table_of(file)? {
+        let mut texts = live::download(&table, progress)?;
+        texts.origin.path.clone_from(&file.path);
+        return typed(base, &texts, wanted, progress);
+    }
     named_after(file, progress, || {
         let metadata = file.path.metadata()?;
         ensure!(!metadata.is_dir(), "it is a folder; name one file");
@@ -68,7 +77,7 @@ pub fn read_over(
 pub fn takes_every_core(file: &SnapshotFile) -> bool {
     let is_split =
         matches!(Format::named(&file.path), Format::Csv | Format::Tsv | Format::JsonLines | Format::Parquet);
-    is_split && !is_gzip(&file.path) && file.path.is_file()
+    file.live.is_some() || (is_split && !is_gzip(&file.path) && file.path.is_file())
 }
 
 /// The `expected` names find the sheet, the table and the header, as the wanted fields do for `read`.
@@ -76,6 +85,10 @@ pub fn column_names(file: &SnapshotFile, expected: &[String]) -> Result<Vec<Stri
     // Enough for a model and its baseline, each with a target of its own.
     static KNOWN: Remembered<Vec<String>, Vec<String>> = Remembered::keeping(4);
     KNOWN.get(file, expected.to_vec(), || {
+        if let Some(table) = table_of(file)? {
+            let declared = declaration(&table, &Progress::default())?;
+            return Ok(declared.columns.into_iter().map(|column| column.name).collect());
+        }
         let wanted: Vec<_> = expected.iter().map(|name| Field::new(name, ValueType::TEXT)).collect();
         Ok(read(file, &wanted, &Progress::default())?.fields.into_iter().map(|field| field.name).collect())
     })
@@ -145,9 +158,10 @@ pub fn write(path: &Path, table: &Table, name: &str) -> Result<()> {
             Ok(packer.try_finish()?)
         }),
         (Format::Sqlite, false) => sqlite::write(path, table, name),
+        (Format::Parquet, false) => atomic::write(path, |file, _| parquet::write(file, table)),
         (Format::Xlsx, false) => atomic::write(path, |file, _| excel::write(file, table, name)),
         _ => bail!(
-            "cannot write {}: the formats for writing are .csv, .tsv, .csv.gz, .tsv.gz, .sqlite and .xlsx",
+            "cannot write {}: the formats for writing are .csv, .tsv, .csv.gz, .tsv.gz, .parquet, .sqlite and .xlsx",
             path.display()
         ),
     }

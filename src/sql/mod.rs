@@ -11,15 +11,17 @@ mod repair;
 mod request;
 mod script;
 pub(crate) mod syntax;
+mod tally;
 
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-use crate::model::{Column, Fill, FilledColumn, Model};
-use crate::value::ValueType;
+use crate::model::{Column, DeclaredTable, Fill, FilledColumn, Model};
+use crate::value::{Moment, ValueType};
 use context::SqlContext;
-pub use ddl::unknown_value;
+pub use ddl::{Drift, drift, unknown_value};
+pub use queries::{BadCells, Counting, Counts, sample};
 pub use request::{Form, Part, Repairs, Request};
 use syntax::Sql;
 
@@ -38,6 +40,23 @@ pub fn hash_lines(model: &Model, request: &Request) -> HashSet<String> {
 /// The query for the keys that a table's repairs have removed, each with the key that took its place.
 pub fn removed_keys(model: &Model, request: &Request) -> Option<String> {
     repair::key_map(&SqlContext::new(model, request)).map(|query| query.to_string())
+}
+
+/// The queries that count a load in these live tables. Without a stage they are about the stored history alone.
+pub fn counting<'a>(
+    model: &Model,
+    load_time: Moment,
+    stage: Option<&'a DeclaredTable>,
+    dimension: &'a DeclaredTable,
+) -> Result<Counting<'a>> {
+    let request = Request {
+        dialect: dimension.dialect,
+        part: Part::Preview,
+        load_time: Some(load_time),
+        ..Request::default()
+    };
+    refuse_what_it_cannot_compare_or_carry(&SqlContext::new(model, &request))?;
+    Ok(Counting::new(model, request, stage, dimension))
 }
 
 fn script(model: &Model, request: &Request) -> Result<Sql> {
@@ -62,9 +81,10 @@ fn script(model: &Model, request: &Request) -> Result<Sql> {
         },
         Part::Create => ddl::create(cx)?,
         Part::Stage => ddl::stage(cx, request),
-        Part::Preview => {
-            model.feed.as_ref().map_or_else(|| queries::preview(cx), |feed| load::feed::preview(cx, feed))
-        }
+        Part::Preview => model
+            .feed
+            .as_ref()
+            .map_or_else(|| queries::preview(cx), |feed| load::feed::tally(cx, feed).script(cx, None)),
         Part::Lookup => queries::lookup(cx),
         Part::Rekey => rekey::rekey(cx)?,
         Part::Migrate => ddl::migrate(cx, &request.migration)?,

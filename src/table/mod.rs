@@ -17,6 +17,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use crate::model::{DeclaredTable, Share};
 use crate::value::{Capacity, Misfit, Parser, ValueType, canonical_under};
 use crate::words::same_name;
 pub use cell::{Cell, shared_length};
@@ -72,10 +73,16 @@ pub struct Origin {
     pub renamed: Vec<(String, String)>,
     /// The columns whose timestamps came with a zone or an offset.
     pub zoned: Vec<String>,
-    /// The columns that a SQLite table declares NOT NULL.
+    /// The columns that a database declares NOT NULL.
     pub required: Vec<Required>,
     /// The columns that the load which made this table leaves to their defaults.
     pub defaulted: Vec<String>,
+    /// What the catalog says about a live table.
+    pub declared: Option<Arc<DeclaredTable>>,
+    /// Set if it holds only some of the members.
+    pub sample: Option<Share>,
+    /// How many rows a live table has, if none was read.
+    pub rows_in_warehouse: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -178,6 +185,27 @@ impl Table {
 
     pub fn len(&self) -> usize {
         self.segments.rows
+    }
+
+    /// With those that were left in a warehouse.
+    pub fn rows_in_all(&self) -> usize {
+        self.origin.rows_in_warehouse.unwrap_or(self.len())
+    }
+
+    /// The rows that are chosen, with their lines and their flaws.
+    #[must_use]
+    pub fn filtered(&self, is_chosen: &[bool]) -> Self {
+        let mut table = Self { origin: self.origin.clone(), ..Self::new(self.fields.clone()) };
+        let chosen: Vec<u32> =
+            (0..).zip(is_chosen).filter_map(|(at, is_chosen)| is_chosen.then_some(at)).collect();
+        chosen.iter().for_each(|&at| table.push_row(self.line(at as usize), self.row(at as usize)));
+        let kept = |rows: &[u32]| {
+            rows.iter().filter_map(|row| Some(chosen.binary_search(row).ok()? as u32)).collect()
+        };
+        let flaws =
+            |it: &Flaws| Flaws { bad: kept(&it.bad), reason: it.reason.clone(), rounded: kept(&it.rounded) };
+        table.flaws = self.flaws.iter().map(flaws).collect();
+        table
     }
 
     pub fn is_empty(&self) -> bool {

@@ -11,6 +11,7 @@ mod canvas;
 mod command;
 mod counts;
 mod document;
+mod exact;
 mod folder;
 mod grid;
 mod highlight;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
+use super::exact::Exact;
 use super::worker::{Jobs, Pace, Same, Task, same};
 use crate::plan::{Plan, Previewer, Run};
 use crate::progress::Progress;
@@ -17,6 +18,7 @@ pub struct Preview {
     unchecked: Task<Same<Scenario>, Arc<Diff>>,
     checked: Task<Same<Diff>, Arc<Diff>>,
     evidence: Task<Same<Diff>, Vec<Evidence>>,
+    pub exact: Exact,
     pub after: Task<Same<Plan>, Arc<Table>>,
 }
 
@@ -31,6 +33,7 @@ impl Preview {
             question,
             move |scenario, progress| plan(scenario, progress).map(Arc::new),
         );
+        self.exact.catch_up(jobs, scenario);
         if self.unchecked.pending().is_some() {
             // They are about the last diff, and would take a core from this one.
             self.checked.withdraw();
@@ -87,6 +90,7 @@ impl Preview {
 
     /// Forgets what was read from the snapshots, but keeps the last preview to show meanwhile.
     pub fn reread(&mut self) {
+        crate::snapshot::forget_live_tables();
         self.previewer = Arc::default();
         self.unchecked.withdraw();
     }

@@ -47,6 +47,19 @@ impl ValueType {
         matches!(self, Self::Json | Self::Other)
     }
 
+    /// Whether every value of `other` is one of this type too.
+    pub fn holds(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Text(most), Self::Text(needed)) => needed.unwrap_or(u32::MAX) <= most.unwrap_or(u32::MAX),
+            (Self::Decimal { precision, scale }, Self::Decimal { precision: digits, scale: decimals }) => {
+                decimals <= scale && digits - decimals <= precision - scale
+            }
+            (Self::Decimal { precision, scale }, Self::Integer) => precision - scale >= 19,
+            (Self::Numeric, Self::Integer | Self::Decimal { .. }) | (Self::Timestamp, Self::Date) => true,
+            _ => self == other,
+        }
+    }
+
     /// Canonical text as people write it: a timestamp drops a fraction of zero.
     pub fn display(self, canonical: &str) -> &str {
         &canonical[..self.display_bytes(canonical.as_bytes()).len()]

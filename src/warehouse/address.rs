@@ -8,15 +8,16 @@ use anyhow::{Context, Result, anyhow, bail};
 use etcetera::BaseStrategy;
 use itertools::Itertools;
 
+use super::dbt_profile::Output;
 use super::postgres::Settings;
-use crate::model::{Connection, ConnectionName};
+use crate::model::{Connection, ConnectionName, DbtTarget};
 
 pub enum Address {
     Postgres(Settings),
-    /// A file that is not trusted may read no other through its views.
+    /// `reads_from` is where the paths in its views start. Without it, they may read no file.
     DuckDb {
         path: PathBuf,
-        is_trusted: bool,
+        reads_from: Option<PathBuf>,
     },
     Odbc(String),
 }
@@ -27,28 +28,42 @@ const SECRET_WORDS: [&str; 5] = ["pwd", "password", "token", "secret", "key"];
 impl Address {
     pub fn of(connection: &Connection) -> Result<Self> {
         match connection {
-            Connection::File(path) => Ok(Self::DuckDb { path: path.clone(), is_trusted: false }),
-            Connection::Named(name) => Self::named(name),
+            Connection::File(path) => Ok(Self::DuckDb { path: path.clone(), reads_from: None }),
+            Connection::Dbt(target) => Self::of_dbt(target),
+            Connection::Named(name) => match Self::named(name)? {
+                Some(address) => Ok(address),
+                None => bail!(
+                    "it has no address; set the environment variable {}, or add a line `{name}: ADDRESS` to {}",
+                    variable(name),
+                    own_file()?.display()
+                ),
+            },
         }
     }
 
-    fn named(name: &ConnectionName) -> Result<Self> {
-        let variable = format!("SCDTUI_CONNECTION_{}", name.to_string().to_uppercase().replace('-', "_"));
+    fn named(name: &ConnectionName) -> Result<Option<Self>> {
+        let variable = variable(name);
         if let Some(text) = std::env::var(&variable).ok().filter(|text| !text.is_empty()) {
-            return Self::parse(&text, Path::new("")).with_context(|| format!("in {variable}"));
+            return Self::parse(&text, Path::new("")).map(Some).with_context(|| format!("in {variable}"));
         }
-        let folder = etcetera::choose_base_strategy()?.config_dir().join("scdtui");
-        let file = folder.join("connections.yaml");
-        let in_file = || format!("in {}", file.display());
-        match listed(&file)
-            .with_context(in_file)?
-            .iter()
-            .find(|(key, _)| key.eq_ignore_ascii_case(&name.to_string()))
-        {
-            Some((_, text)) => Self::parse(text, &folder).with_context(in_file),
-            None => bail!(
-                "it has no address; set the environment variable {variable}, or add a line `{name}: ADDRESS` to {}",
-                file.display()
+        let file = own_file()?;
+        let found = listed(&file).and_then(|listed| {
+            let found = listed.iter().find(|(key, _)| key.eq_ignore_ascii_case(&name.to_string()));
+            found.map(|(_, text)| Self::parse(text, &file.with_file_name(""))).transpose()
+        });
+        found.with_context(|| format!("in {}", file.display()))
+    }
+
+    fn of_dbt(target: &DbtTarget) -> Result<Self> {
+        let output = Output::of(target)?;
+        match (output.get("type")?.as_deref(), output.get("path")?) {
+            (Some("postgres"), _) => Ok(Self::Postgres(output.postgres()?)),
+            (Some("duckdb"), Some(path)) if !path.starts_with(":memory:") && !path.starts_with("md:") => {
+                Ok(Self::DuckDb { path: target.project.join(path), reads_from: Some(target.project.clone()) })
+            }
+            _ => bail!(
+                "a profile serves only for PostgreSQL and a DuckDB file; set SCDTUI_CONNECTION_{}",
+                target.name.to_uppercase()
             ),
         }
     }
@@ -56,7 +71,7 @@ impl Address {
     /// A relative path starts in `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let text = text.trim();
-        let duckdb = |path: &str| Self::DuckDb { path: folder.join(path), is_trusted: true };
+        let duckdb = |path: &str| Self::DuckDb { path: folder.join(path), reads_from: Some(".".into()) };
         Ok(match text.split_once(':') {
             Some(("postgresql" | "postgres", rest)) if rest.starts_with("//") => {
                 Self::Postgres(Settings::from_url(&rest[2..])?)
@@ -84,6 +99,19 @@ impl Address {
             .sorted_by_key(|it| std::cmp::Reverse(it.len()))
             .collect()
     }
+}
+
+/// Whether the user has put anything under this name.
+pub fn has_address(name: &ConnectionName) -> bool {
+    !matches!(Address::named(name), Ok(None))
+}
+
+fn variable(name: &ConnectionName) -> String {
+    format!("SCDTUI_CONNECTION_{}", name.to_string().to_uppercase().replace('-', "_"))
+}
+
+fn own_file() -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy()?.config_dir().join("scdtui").join("connections.yaml"))
 }
 
 fn listed(file: &Path) -> Result<BTreeMap<String, String>> {

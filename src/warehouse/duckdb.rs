@@ -30,10 +30,12 @@ pub struct DuckDb {
 }
 
 impl DuckDb {
-    pub fn open(path: &Path, is_trusted: bool, progress: &Progress) -> Result<Self> {
+    /// Its views may read other files only if there is a folder in which their paths start.
+    pub fn open(path: &Path, reads_from: Option<&Path>, progress: &Progress) -> Result<Self> {
         ensure!(path.is_file(), "there is no file {}", path.display());
         let mut command = Command::new(std::env::var_os(PROGRAM).unwrap_or("duckdb".into()));
         command.args(["-no-init", "-readonly", "-batch", "-bail", "-quote"]).arg(std::path::absolute(path)?);
+        command.current_dir(Path::new(".").join(reads_from.unwrap_or(Path::new(""))));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -47,7 +49,7 @@ impl DuckDb {
             process.stdin.take().zip(process.stdout.take()).context("DuckDB has no pipes")?;
         let mut duckdb =
             Self { process: process.into(), input, output: BufReader::with_capacity(1 << 16, output) };
-        duckdb.run(&format!("{START} {}", if is_trusted { "" } else { SANDBOX }), progress)?;
+        duckdb.run(&format!("{START} {}", if reads_from.is_some() { "" } else { SANDBOX }), progress)?;
         Ok(duckdb)
     }
 }

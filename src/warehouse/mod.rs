@@ -6,6 +6,7 @@
 mod address;
 mod cancel;
 mod catalog;
+mod dbt_profile;
 mod driver;
 mod duckdb;
 mod engines;
@@ -14,6 +15,8 @@ mod odbc;
 mod postgres;
 mod session;
 
+pub use address::has_address;
 pub use cancel::cancel_all;
 pub use catalog::Located;
+pub use dbt_profile::{Output, find_target};
 pub use session::Warehouse;

@@ -42,6 +42,10 @@ impl Warehouse {
         opened.with_context(|| format!("cannot open {connection}"))
     }
 
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
     /// The rows of one query, each cell as the canonical text of its column's type.
     pub fn query(&mut self, sql: &str, types: &[ValueType], progress: &Progress) -> Result<Table> {
         let typed = self.run(sql, progress).and_then(|texts| {
@@ -149,6 +153,7 @@ impl Warehouse {
             Connection::File(_) => format!("DuckDB, table {}", visible(&declared.name.to_string())),
             connection => format!("{}, {connection}", dialect.title),
         }];
+        origin.declared = Some(declared.clone().into());
         Ok(rows)
     }
 
@@ -165,8 +170,8 @@ impl Warehouse {
 fn connect(address: &Address, progress: &Progress) -> Result<(Box<dyn Driver>, DialectName)> {
     Ok(match address {
         Address::Postgres(settings) => (Box::new(Postgres::connect(settings)?), DialectName::Postgres),
-        Address::DuckDb { path, is_trusted } => {
-            (Box::new(DuckDb::open(path, *is_trusted, progress)?), DialectName::DuckDb)
+        Address::DuckDb { path, reads_from } => {
+            (Box::new(DuckDb::open(path, reads_from.as_deref(), progress)?), DialectName::DuckDb)
         }
         #[cfg(feature = "odbc")]
         Address::Odbc(text) => {

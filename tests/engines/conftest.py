@@ -3,7 +3,7 @@
 import clients
 import pytest
 
-pytest.register_assert_rewrite("warehouse")
+pytest.register_assert_rewrite("live", "warehouse")
 
 
 @pytest.fixture(scope="session")

@@ -95,6 +95,7 @@ pub fn run_in<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -
     let mut command = Command::new(env!("CARGO_BIN_EXE_scdtui"));
     // A temporary folder may lie inside some repository, which git must not find.
     command.current_dir(folder).args(arguments).env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap());
+    command.env("XDG_CONFIG_HOME", folder.join("config")).env("APPDATA", folder.join("config"));
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }

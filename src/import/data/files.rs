@@ -15,7 +15,7 @@ use crate::import::ddl::Ddl;
 use crate::import::draft::{Draft, Supply};
 use crate::import::input::Input;
 use crate::import::names;
-use crate::model::{Compare, DeclaredTable, DialectName, HousekeepingColumn, TableName};
+use crate::model::{Compare, ConnectionName, DeclaredTable, DialectName, HousekeepingColumn, TableName};
 use crate::progress::Progress;
 use crate::table::Table;
 use crate::words::visible;
@@ -28,6 +28,8 @@ pub struct Files {
     pub ddl: Option<Ddl>,
     pub dialect: Option<DialectName>,
     pub table: Option<TableName>,
+    pub stage: Option<TableName>,
+    pub connection: Option<ConnectionName>,
     /// Empty asks for a proposal.
     pub key: Vec<KeyPart>,
 }
@@ -35,7 +37,12 @@ pub struct Files {
 impl Files {
     /// For a model that is to be saved in `folder`. Adds to the inputs any option that their files need.
     pub fn draft(&mut self, folder: &Path, progress: &Progress) -> Result<Draft> {
-        let mut draft = Draft { table: self.table.clone(), dialect: self.dialect, ..Draft::default() };
+        let mut draft = Draft {
+            table: self.table.clone(),
+            stage: self.stage.clone(),
+            dialect: self.dialect,
+            ..Draft::default()
+        };
         let (source, target, declared) = self.read(&mut draft, progress)?;
         let (source, feed) = self.as_snapshot(source)?;
         let from_table = draft.table.as_ref().and_then(|table| names::telling_words(table.bare()));
@@ -64,8 +71,18 @@ impl Files {
         {
             input.header = name_after_target(&source, &mut draft);
         }
-        draft.source = self.source.as_ref().map(|input| input.snapshot(folder)).transpose()?;
-        draft.target = self.target.as_ref().map(|input| input.snapshot(folder)).transpose()?;
+        let snapshot = |input: &Option<Input>| {
+            input
+                .as_ref()
+                .filter(|input| !input.is_connected())
+                .map(|input| input.snapshot(folder))
+                .transpose()
+        };
+        (draft.source, draft.target) = (snapshot(&self.source)?, snapshot(&self.target)?);
+        // A model's connection would stand for both of its tables.
+        let is_connected = |input: &Option<Input>| input.as_ref().is_some_and(Input::is_connected);
+        draft.connection =
+            self.connection.clone().filter(|_| is_connected(&self.source) && is_connected(&self.target));
         Ok(draft)
     }
 
@@ -94,8 +111,16 @@ impl Files {
             || self.source.as_ref().map(|input| input.read(progress)).transpose(),
             || self.target.as_mut().map(read_target).transpose(),
         );
+        let [staged, mut declared] =
+            [&self.source, &self.target].map(|input| input.as_ref()?.declared().cloned());
+        for (table, name) in [(&staged, &mut draft.stage), (&declared, &mut draft.table)] {
+            let Some(table) = table else { continue };
+            (*name, draft.dialect) = (Some(table.name.clone()), Some(table.dialect));
+            draft.quote_names |= table.needs_quotes;
+        }
+        // Without a source, the rows of a dimension explain nothing.
+        let target = target.map(|rows| rows.filter(|_| self.source.is_some()));
         let (mut source, mut target) = (self.source.as_mut().zip(source?), self.target.as_mut().zip(target?));
-        let mut declared = None;
         if let Some(ddl) = &mut self.ddl {
             let columns = target.as_ref().map(|(_, table)| field_names(table)).unwrap_or_default();
             let dimension = ddl.take_dimension(self.table.as_ref(), &columns)?;
@@ -107,12 +132,15 @@ impl Files {
                 {
                     header::supply(input, table, stage, progress)?;
                 }
-                draft.stage = ddl.table_with(&field_names(table)).map(|stage| stage.name.clone());
+                let stage = ddl.table_with(&field_names(table)).map(|stage| stage.name.clone());
+                draft.stage = draft.stage.take().or(stage);
             }
             (draft.table, draft.quote_names) = (Some(dimension.name.clone()), dimension.needs_quotes);
             declared = Some(dimension);
         }
-        if let Some(word) = target.as_ref().and_then(|(_, table)| null_word(table)) {
+        if let Some(word) =
+            target.as_ref().filter(|(it, _)| it.declared().is_none()).and_then(|(_, table)| null_word(table))
+        {
             for (input, table) in source.iter_mut().chain(&mut target) {
                 take_as_null(word, input, table, progress)?;
             }
@@ -121,7 +149,7 @@ impl Files {
             file.map(|(input, table)| Export::new(input, table, declared)).transpose()
         };
         // One after the other, since each holds its file a second time, column by column.
-        let (source, target) = (examine(source, None), examine(target, declared.as_ref()));
+        let (source, target) = (examine(source, staged.as_ref()), examine(target, declared.as_ref()));
         let source = source?.or_else(|| Some(Export::without_rows(&likely_source(declared.as_ref()?))));
         let target = target?.or_else(|| declared.as_ref().map(Export::without_rows));
         Ok((source.context("name a source file, or a CREATE TABLE with --ddl")?, target, declared))

@@ -38,6 +38,12 @@ impl FromStr for KeyPart {
 }
 
 impl KeyPart {
+    /// In the source and in the target.
+    pub fn names(&self) -> (String, String) {
+        let (source, target) = self.0.split_once('=').unwrap_or((&self.0, &self.0));
+        (source.to_owned(), target.to_owned())
+    }
+
     /// Its position in the source, and its name in the target if that was given.
     fn resolve(&self, source: &Export) -> Result<(usize, Option<&str>)> {
         match (source.position(&self.0), self.0.split_once('=')) {

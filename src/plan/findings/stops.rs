@@ -13,6 +13,8 @@ use crate::rules::{Route, Stop};
 use crate::table::Table;
 use crate::words::{cell, count, grouped, nearest, same_name};
 
+pub(super) const TOO_MANY_MISSING: &str = "The extract may be empty or cut off. If the members are really gone, raise `rules.max_missing` or pass --max-missing.";
+
 pub fn of(plan: &Plan) -> Vec<Finding> {
     let mut stops = missing_columns(plan);
     stops.extend(bad_values(plan));
@@ -268,9 +270,13 @@ fn too_many_missing(plan: &Plan) -> Option<Finding> {
     let closing = plan.count(|_, routed| routed.route == Route::Missing);
     let (current, limit) = (plan.count(|profile, _| profile.is_live), plan.model.rules.max_missing);
     limit.is_exceeded(closing, current).then(|| {
-        let message = format!("the load would close {} of {}; the limit is {limit}", grouped(closing), count(current, "current member"));
-        let remedy = "The extract may be empty or cut off. If the members are really gone, raise `rules.max_missing` or pass --max-missing.";
+        let message = format!(
+            "the load would close {} of {}; the limit is {limit}",
+            grouped(closing),
+            count(current, "current member")
+        );
         let members = plan.select(|_, routed| routed.route == Route::Missing);
-        stop(Stop::TooManyMissing, closing, &message, remedy).with(members.map(|member| member_example(plan, member)))
+        stop(Stop::TooManyMissing, closing, &message, TOO_MANY_MISSING)
+            .with(members.map(|member| member_example(plan, member)))
     })
 }

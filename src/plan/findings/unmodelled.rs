@@ -21,6 +21,7 @@ const MOST_NAMED: usize = 8;
 pub fn of(plan: &Plan) -> Vec<Finding> {
     let (lost, mut harmless) = lost_values(plan);
     let (refused, required) = refused_nulls(plan);
+    harmless.retain(|name| plan.counted.iter().all(|counted| !counted.lost_values.1.contains(name)));
     harmless.retain(|name| !required.contains(name));
     let staged = plan.model.stage_columns();
     let in_source = plan.inputs.source.iter().flat_map(|source| &source.fields).map(|field| &field.name);
@@ -51,8 +52,7 @@ fn listed(names: &[&String]) -> String {
 /// other columns that the model lacks.
 fn lost_values(plan: &Plan) -> (Finding, Vec<&String>) {
     let (comparison, unused) = (&plan.comparison, &plan.migration.unused);
-    let lapsing = if unused.is_empty() { HashSet::new() } else { meant_to_lapse(&plan.model) };
-    let watched = unused.iter().filter(|name| !lapsing.contains(&name.to_lowercase()));
+    let watched = columns_not_to_lose(plan).into_iter();
     let watched = watched.filter_map(|name| Some((name, comparison.target.position(name)?))).collect_vec();
     let mut is_lost = vec![false; watched.len()];
     let (mut rows, mut cells) = (Vec::new(), Vec::new());
@@ -79,6 +79,13 @@ fn lost_values(plan: &Plan) -> (Finding, Vec<&String>) {
     (finding, unused.iter().filter(|name| !lost.contains(name)).collect())
 }
 
+/// The target's columns that the model lacks, and says nothing about.
+pub fn columns_not_to_lose(plan: &Plan) -> Vec<&String> {
+    let unused = &plan.migration.unused;
+    let lapsing = if unused.is_empty() { HashSet::new() } else { meant_to_lapse(&plan.model) };
+    unused.iter().filter(|name| !lapsing.contains(&name.to_lowercase())).collect()
+}
+
 /// In lower case, the columns whose loss the model accepts, and those that a flip or a rename leaves behind.
 fn meant_to_lapse(model: &Model) -> HashSet<String> {
     let accepted = model.accept_loss.keys();
@@ -91,7 +98,7 @@ fn meant_to_lapse(model: &Model) -> HashSet<String> {
     accepted.chain(left_behind).cloned().chain(seconds).map(|name| name.to_lowercase()).collect()
 }
 
-/// The stop for the columns that a SQLite target declares NOT NULL and an inserted row would leave NULL.
+/// The stop for the columns that a database declares NOT NULL and an inserted row would leave NULL.
 fn refused_nulls(plan: &Plan) -> (Finding, Vec<&String>) {
     let (model, origin) = (&plan.loadable, &plan.inputs.target.origin);
     let is_left_null = |column: &&Required| {
@@ -104,8 +111,11 @@ fn refused_nulls(plan: &Plan) -> (Finding, Vec<&String>) {
         }
     };
     let mut names = origin.required.iter().filter(is_left_null).map(|column| &column.name).collect_vec();
-    let members =
-        if names.is_empty() { 0 } else { plan.count(|_, routed| routed.route.inserts(&plan.model)) };
+    let members = match plan.counted {
+        _ if names.is_empty() => 0,
+        Some(_) => plan.summary.rows_inserted,
+        None => plan.count(|_, routed| routed.route.inserts(&plan.model)),
+    };
     names.retain(|_| members > 0);
     let message = format!(
         "the target's {} cannot be NULL, and the load has no value to insert there for {}",
@@ -123,7 +133,7 @@ fn nothing_to_carry(plan: &Plan) -> Finding {
     let carried = plan.loadable.filled.iter().filter(|column| column.fill == Fill::Carry);
     let required = carried.filter(|column| column.declared.not_null || is_required(&column.name));
     let names = required.map(|column| &column.name).collect_vec();
-    let members = if names.is_empty() { 0 } else { plan.count(|_, routed| routed.route == Route::New) };
+    let members = if names.is_empty() { 0 } else { plan.summary.new };
     let message = format!(
         "{} cannot be NULL, and {} no version to carry it from",
         listed(&names),

@@ -4,6 +4,7 @@ mod column;
 mod nested;
 mod pages;
 mod time;
+mod write;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use rayon::prelude::*;
 use self::column::{Column, is_zoned};
 use self::nested::{Nested, Node};
 use self::pages::CheckedPages;
+use self::write::SAMPLE_KEY;
+pub use self::write::write;
 use super::assemble::assemble;
 use super::batch::Batch;
 use super::limits::{self, Budget};
@@ -81,7 +84,11 @@ pub fn read(mut input: impl Read, request: Request) -> Result<Table> {
         before += group.iter().map(|batch| batch.segment.len() as u32).sum::<u32>();
         batches.extend(group);
     }
-    assemble(&reader.schema, batches, vec!["Parquet".to_owned()])
+    let mut table = assemble(&reader.schema, batches, vec!["Parquet".to_owned()])?;
+    let mut notes = reader.file.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let sample = notes.find(|note| note.key == SAMPLE_KEY).and_then(|note| note.value.as_deref());
+    table.origin.sample = sample.map(str::parse).transpose()?;
+    Ok(table)
 }
 
 impl<'a> Reader<'a> {

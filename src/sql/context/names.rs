@@ -144,10 +144,7 @@ impl<'a> SqlContext<'a> {
     }
 
     pub fn quoted(&self, name: &str) -> String {
-        match self.dialect.identifier(name) {
-            plain if self.model.quote_names && plain == name => format!("\"{plain}\""),
-            identifier => identifier,
-        }
+        self.dialect.quoted(name, self.model.quote_names)
     }
 
     pub fn table_name(&self, table: &TableName) -> String {

@@ -28,6 +28,7 @@ pub fn migrate(cx: &SqlContext, migration: &Migration) -> Result<Sql> {
             "A member can now have several rows: drop any unique key of your own on its business key.".into(),
         );
     }
+    notes.extend(migration.unsettled.iter().map(|difference| format!("{difference}.")));
     let steps = steps(cx, migration)?;
     if !migration.is_empty() && cx.dialect.statements.transaction != Transaction::Anything {
         notes.push(
@@ -35,6 +36,7 @@ pub fn migrate(cx: &SqlContext, migration: &Migration) -> Result<Sql> {
         );
     }
     let body = match steps.is_empty() {
+        true if !migration.unsettled.is_empty() => comment("No statement settles the differences above."),
         true => comment("Nothing to do: the table has what the model needs."),
         false => script::in_shell(cx, Vec::new(), &steps),
     };

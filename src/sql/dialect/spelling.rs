@@ -1,4 +1,4 @@
-//! Names and texts, for a query that is about no model.
+//! Names and texts as an engine reads them.
 
 use super::description::Dialect;
 use crate::value::ValueType;

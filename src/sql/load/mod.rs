@@ -6,7 +6,7 @@ pub mod conditions;
 pub mod feed;
 pub mod fills;
 pub mod guards;
-mod hash;
+pub(super) mod hash;
 mod header;
 mod merge;
 pub mod source;

@@ -7,10 +7,8 @@ use crate::rules::{Condition, Outcome, Route, Stop};
 use crate::sql::context::{Alias, CUR, SRC, SqlContext, TGT, WRK};
 use crate::sql::load::work::{self, OUTCOME};
 use crate::sql::load::{classify, conditions, guards, source};
-use crate::sql::script;
-use crate::sql::syntax::{
-    Cte, Expr, Select, Sql, any_column, bracketed, call, case, choose, comment, sql, union_all, with,
-};
+use crate::sql::syntax::{Cte, Expr, Select, Sql, any_column, bracketed, call, case, choose, union_all};
+use crate::sql::tally::{Tally, keys_by_name, keys_of};
 
 /// The members of the source that each count of the same name covers.
 const OUTCOMES: [Outcome; 6] =
@@ -21,7 +19,10 @@ const STOPPED: Alias = "STOPPED";
 const VERSIONS: &str = "scd_versions";
 
 pub fn preview(cx: &SqlContext) -> Sql {
-    let model = cx.model;
+    tally(cx).script(cx, cx.dialect.hash.note.filter(|_| cx.hashes().next().is_some()))
+}
+
+pub fn tally(cx: &SqlContext) -> Tally {
     let mut queries = cx.clock_queries();
     queries.extend(source::inline(cx));
     let current = guards::current_versions(cx).selecting(named_key(cx, cx.stored_key(CUR)));
@@ -34,14 +35,38 @@ pub fn preview(cx: &SqlContext) -> Sql {
     let totals =
         Select::stacked(totals(cx).iter().map(|(name, total)| total.clone().named(&format!("n_{name}"))));
     queries.push(Cte::new(cx.own("scd_totals"), "The members by outcome", totals.from(work::table(cx), WRK)));
-    let counts = Select::stacked(counts(cx).into_iter().map(|(name, count)| count.named(&cx.quoted(&name))))
-        .from(cx.own("scd_totals"), "TOTALS")
-        .join("CROSS JOIN", bracketed(guards::live_members(cx)), "LIVE", Vec::new());
-    let hash_note = cx.dialect.hash.note.filter(|_| cx.hashes().next().is_some());
-    let notes =
-        ["The load would stop unless every count from null_key on is 0."].into_iter().chain(hash_note);
-    let title = format!("Preview the load of {} from {}; writes nothing", model.table, model.stage);
-    script::with_header(cx, &title, notes.map(comment), sql![with(&queries, counts), ";"])
+    let totals = Select::default().from(cx.own("scd_totals"), "TOTALS").join(
+        "CROSS JOIN",
+        bracketed(guards::live_members(cx)),
+        "LIVE",
+        Vec::new(),
+    );
+    let inserting = routed(cx, |route| route.inserts(cx.model));
+    Tally { queries, counts: counts(cx), totals, offenders: offenders(cx), inserting }
+}
+
+fn routed(cx: &SqlContext, wanted: impl Fn(Route) -> bool) -> Option<Sql> {
+    Some(keys_of(cx, work::routed(cx, wanted)?, cx.key(WRK)))
+}
+
+fn offenders(cx: &SqlContext) -> Vec<(Stop, Sql)> {
+    let listed = |name| keys_of(cx, Select::one().from(cx.own(name), SRC), cx.key(SRC));
+    let mut offenders = vec![
+        (Stop::NullKey, keys_of(cx, guards::null_keys(cx), cx.key(SRC))),
+        (Stop::DuplicateKey, listed("scd_duplicates")),
+        (Stop::TwoCurrent, listed("scd_two_current")),
+    ];
+    let of_route = |stop, route| Some((stop, routed(cx, |it| it == route)?));
+    offenders.extend(guards::ROUTED.into_iter().filter_map(|stop| of_route(stop, Route::Stop(stop))));
+    offenders.extend(similar_keys(cx).map(|keys| (Stop::SimilarKeys, keys_by_name(cx, keys))));
+    offenders.extend(of_route(Stop::TooManyMissing, Route::Missing));
+    offenders
+}
+
+fn similar_keys(cx: &SqlContext) -> Option<Sql> {
+    let members = |is_wanted| Select::default().from(work::table(cx), WRK).filter(is_wanted);
+    let new = members(work::is_routed(cx, |route| route == Route::New));
+    guards::similar_keys(cx, new, Some(members(Some(is_missing(cx)))))
 }
 
 fn named_key(cx: &SqlContext, key: Vec<Expr>) -> Vec<Sql> {
@@ -131,35 +156,28 @@ fn totals(cx: &SqlContext) -> Vec<(String, Expr)> {
     totals.extend(
         cx.routing.leads_to(Route::Late).then(|| routed("late_rows".into(), &|route| route == Route::Late)),
     );
-    totals.extend(guards::ROUTED.map(|stop| routed(name(stop), &|route| route == Route::Stop(stop))));
+    totals.extend(guards::ROUTED.map(|stop| routed(stop.column(), &|route| route == Route::Stop(stop))));
     totals
-}
-
-fn name(stop: Stop) -> String {
-    stop.code().replace('-', "_")
 }
 
 /// The summary's ten counts, and then one for each stop.
 fn counts(cx: &SqlContext) -> Vec<(String, Expr)> {
     let total = |name: String| (name.clone(), Expr::column("TOTALS", &format!("n_{name}")));
     let rows_of = |rows: Sql| Expr::atom(bracketed(Select::new(["COUNT(*)"]).from(rows, "OFFENDERS")));
-    let members = |is_wanted| Select::default().from(work::table(cx), WRK).filter(is_wanted);
-    let new = members(work::is_routed(cx, |route| route == Route::New));
-    let similar = guards::similar_keys(cx, new, Some(members(Some(is_missing(cx)))));
     let closed = total("closed".into()).1;
     let is_over = guards::is_over_limit(cx, closed.clone(), "LIVE.members".into());
     let rows = ["missing", "rows_inserted", "rows_expired", "history_overwritten"].map(str::to_owned);
     let mut counts = OUTCOMES.iter().map(Outcome::to_string).chain(rows).map(total).collect_vec();
     counts.extend(cx.routing.leads_to(Route::Late).then(|| total("late_rows".into())));
     counts.extend([
-        (name(Stop::NullKey), Expr::atom(bracketed(guards::null_keys(cx).selecting(["COUNT(*)"])))),
-        (name(Stop::DuplicateKey), rows_of(cx.own("scd_duplicates").into())),
-        (name(Stop::TwoCurrent), rows_of(cx.own("scd_two_current").into())),
+        (Stop::NullKey.column(), Expr::atom(bracketed(guards::null_keys(cx).selecting(["COUNT(*)"])))),
+        (Stop::DuplicateKey.column(), rows_of(cx.own("scd_duplicates").into())),
+        (Stop::TwoCurrent.column(), rows_of(cx.own("scd_two_current").into())),
     ]);
-    counts.extend(guards::ROUTED.map(name).map(total));
+    counts.extend(guards::ROUTED.map(Stop::column).map(total));
     counts.extend([
-        (name(Stop::SimilarKeys), similar.map_or("0".into(), |keys| rows_of(bracketed(keys)))),
-        (name(Stop::TooManyMissing), is_over.map_or("0".into(), |is_over| choose(is_over, closed, "0"))),
+        (Stop::SimilarKeys.column(), similar_keys(cx).map_or("0".into(), |keys| rows_of(bracketed(keys)))),
+        (Stop::TooManyMissing.column(), is_over.map_or("0".into(), |is_over| choose(is_over, closed, "0"))),
     ]);
     counts
 }

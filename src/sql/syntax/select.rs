@@ -17,6 +17,7 @@ pub struct Select {
 }
 
 /// One named query of a `WITH`.
+#[derive(Clone)]
 pub struct Cte {
     pub name: String,
     /// Empty where the comment on its statement says it all.
@@ -45,6 +46,12 @@ impl Select {
     #[must_use]
     pub fn selecting(self, columns: impl IntoIterator<Item = impl Into<Sql>>) -> Self {
         Self { columns: Self::new(columns).columns, ..self }
+    }
+
+    /// The same, with one column a line.
+    #[must_use]
+    pub fn stacking(self, columns: impl IntoIterator<Item = impl Into<Sql>>) -> Self {
+        Self { columns: Self::stacked(columns).columns, ..self }
     }
 
     #[must_use]

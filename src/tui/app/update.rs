@@ -13,6 +13,7 @@ use crate::tui::modal::{MenuKind, Modal, Purpose};
 use crate::tui::pane::{Pane, cycled};
 use crate::tui::panes;
 use crate::tui::scroll::Motion;
+use crate::tui::workspace::Workspace;
 use crate::words::count;
 
 impl App {
@@ -71,6 +72,11 @@ impl App {
             Action::Reload => {
                 self.reread_snapshots(false);
                 return Ok(Some(Command::ReloadModel));
+            }
+            Action::CountExactly => {
+                let Workspace { document, preview, .. } = &mut self.workspace;
+                let shown = preview.plan().cloned();
+                preview.exact.request(&document.scenario, shown.as_deref())?;
             }
             Action::Search => self.open_prompt(Purpose::Search),
             Action::Next(step) => self.next(step),

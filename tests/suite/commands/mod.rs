@@ -1,6 +1,7 @@
 //! The commands as a user or a pipeline runs them.
 
 mod check;
+mod connections;
 mod diff;
 mod folder;
 mod gate;

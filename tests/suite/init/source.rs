@@ -109,7 +109,7 @@ fn uuids_json_and_offsets_get_their_types() {
 fn a_file_of_another_kind_is_called_by_its_name() {
     let project = Project::empty();
     let kinds = [
-        ("shop.duckdb", "\x01\x02\0\0\0\0\0\0DUCK@\0\0", "is a DuckDB database"),
+        ("shop.data", "\x01\x02\0\0\0\0\0\0DUCK@\0\0", "is a DuckDB database"),
         (
             "manifest.json",
             r#"{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json"}}"#,

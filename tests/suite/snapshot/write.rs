@@ -134,7 +134,7 @@ fn a_refused_write_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let table = read_csv(format!("note\n{}\n", "x".repeat(40_000)), &[]).unwrap();
     for (name, cause) in [
-        ("a.parquet", ".xlsx"),
+        ("a.xls", ".parquet"),
         ("a.jsonl", ".csv"),
         ("a.xlsx", "row 2, column note"),
         ("a.db", "not a database"),

@@ -14,7 +14,7 @@ mod versions;
 mod work;
 mod writes;
 
-pub use preview::preview;
+pub use preview::tally;
 
 use super::guards::case_check;
 use super::{hash, header};

@@ -11,14 +11,15 @@ use super::work::{self, ACTION, CORRECT, INSERT, IS_LAST, IS_MOVED};
 use super::{guards, missing, points};
 use crate::model::Feed;
 use crate::rules::{Outcome, Stop};
-use crate::sql::context::{Alias, CUR, STG, SqlContext};
+use crate::sql::context::{Alias, CUR, SRC, STG, SqlContext};
 use crate::sql::load::classify::missing_members;
-use crate::sql::load::guards::{ROUTED, is_over_limit, live_members, null_keys, two_current};
-use crate::sql::load::source::SOURCE;
-use crate::sql::script::{self, Selected};
-use crate::sql::syntax::{
-    Cte, Expr, Select, Sql, bracketed, call, case, choose, comment, sql, union_all, with,
+use crate::sql::load::guards::{
+    ROUTED, current_versions, is_over_limit, live_members, null_keys, repeated_keys, two_current,
 };
+use crate::sql::load::source::SOURCE;
+use crate::sql::script::Selected;
+use crate::sql::syntax::{Cte, Expr, Select, Sql, bracketed, call, case, choose, sql, union_all};
+use crate::sql::tally::{Tally, keys_by_name, keys_of};
 use crate::value::ValueType;
 
 const VERSIONS: &str = "scd_rows";
@@ -43,7 +44,7 @@ const SUMS: [&str; 11] = [
     "late_rows",
 ];
 
-pub fn preview(cx: &SqlContext, feed: &Feed) -> Sql {
+pub fn tally(cx: &SqlContext, feed: &Feed) -> Tally {
     let cx = &FeedContext { cx, feed };
     let versions: Table = ("Every row that the members will have", VERSIONS, work::every_version(cx));
     let mut queries = if feed.is_snapshot { cx.clock_queries() } else { Vec::new() };
@@ -56,15 +57,31 @@ pub fn preview(cx: &SqlContext, feed: &Feed) -> Sql {
     let outcomes = Select::new([sql![MEMBER, ".*"], outcome(cx).named(&cx.own(OUTCOME))]);
     let why = "The first line that fits decides";
     queries.push(Cte::new(cx.own("scd_outcomes"), why, outcomes.from(cx.own("scd_sums"), MEMBER)));
-    let counts = counts(cx).into_iter().map(|(name, count)| count.named(&cx.quoted(&name)));
-    let counts = Select::stacked(counts).from(cx.own("scd_outcomes"), MEMBER);
-    let title = format!("Preview the load of {} from {}; writes nothing", cx.model.table, cx.model.stage);
-    let note = comment("The load would stop unless every count from null_key on is 0.");
-    script::with_header(cx, &title, [note], sql![with(&queries, counts), ";"])
+    let totals = Select::default().from(cx.own("scd_outcomes"), MEMBER);
+    let inserted =
+        Select::one().from(cx.temporary(VERSIONS), ROW).filter([cx.at(ACTION).equals(word(INSERT))]);
+    let inserting = Some(keys_of(cx, inserted, cx.key(ROW)));
+    Tally { queries, counts: counts(cx), totals, offenders: offenders(cx), inserting }
+}
+
+fn offenders(cx: &FeedContext) -> Vec<(Stop, Sql)> {
+    let current = keys_of(cx, current_versions(cx), cx.stored_key(CUR));
+    let mut offenders = vec![
+        (Stop::NullKey, keys_of(cx, null_keys(cx), cx.key(SRC))),
+        (Stop::DuplicateKey, keys_of(cx, guards::ties(cx), cx.grouped(cx.key(ROW)))),
+        (Stop::TwoCurrent, keys_of(cx, repeated_keys(cx, bracketed(current)), cx.grouped(cx.key(SRC)))),
+    ];
+    offenders.extend(
+        guards::of_members(cx).into_iter().map(|(stop, rows)| (stop, keys_of(cx, rows, cx.key(ROW)))),
+    );
+    offenders.extend(guards::similar_keys(cx).map(|keys| (Stop::SimilarKeys, keys_by_name(cx, keys))));
+    let closed = missing::closed(cx, Select::one());
+    offenders.extend(closed.map(|rows| (Stop::TooManyMissing, keys_of(cx, rows, cx.stored_key(CUR)))));
+    offenders
 }
 
 fn name(stop: Stop) -> String {
-    stop.code().replace('-', "_")
+    stop.column()
 }
 
 fn sum_name(cx: &FeedContext, name: &str) -> String {
