@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::sampler::Sampler;
-use crate::model::{Column, Extent, LiveTable, Model, SampleSize, SnapshotFile};
+use crate::model::{Column, DeclaredTable, Extent, LiveTable, Model, SampleSize, SnapshotFile};
 use crate::progress::Progress;
 use crate::table::Table;
 use crate::warehouse::{Located, Warehouse};
@@ -26,6 +26,20 @@ pub struct Download {
 
 pub type Sides<'a> = [Option<&'a SnapshotFile>; 2];
 
+/// Work on the source while the target is on its way. It is told what the target's catalog declares.
+pub type Meanwhile<'a> = &'a mut dyn FnMut(&Download, &DeclaredTable) -> Result<()>;
+
+/// A live table that is yet to be read.
+struct Found<'a> {
+    file: &'a SnapshotFile,
+    /// Its position among the open warehouses.
+    warehouse: usize,
+    located: Located,
+    rows: u64,
+    /// What chooses a sample's rows.
+    clauses: Option<String>,
+}
+
 fn live_tables(sides: Sides) -> [Option<LiveTable>; 2] {
     sides.map(|file| file?.live.clone())
 }
@@ -40,51 +54,92 @@ impl Download {
     }
 
     pub fn of(model: &Model, sides: Sides, progress: &Progress) -> Result<Self> {
-        let (tables, extent) = (live_tables(sides), model.snapshots.extent);
-        let (mut warehouses, mut found) = (Vec::<Warehouse>::new(), Vec::new());
-        for (side, table) in tables.iter().enumerate() {
-            let Some(table) = table else { continue };
-            if warehouses.last().is_none_or(|open| *open.connection() != table.connection) {
-                warehouses.push(Warehouse::open(&table.connection, progress)?);
-            }
-            let at = warehouses.len() - 1;
-            let located = warehouses[at].locate(table, progress)?;
-            found.push((side, at, size(&mut warehouses[at], &located, extent, progress)?, located));
-        }
+        Self::with(model, sides, &mut |_, _| Ok(()), progress)
+    }
+
+    pub fn with(model: &Model, sides: Sides, meanwhile: Meanwhile, progress: &Progress) -> Result<Self> {
+        let (tables, extent, mut warehouses) = (live_tables(sides), model.snapshots.extent, Vec::new());
+        let mut found = [
+            find(sides[0], extent, &mut warehouses, progress)?,
+            find(sides[1], extent, &mut warehouses, progress)?,
+        ];
         let is_in_warehouse = extent == Extent::InWarehouse;
+        let is_all_there =
+            warehouses.len() == 1 && found[1].is_some() && found[0].is_some() == sides[0].is_some();
         ensure!(
-            !is_in_warehouse
-                || (warehouses.len() == 1
-                    && tables[1].is_some()
-                    && found.len() == sides.iter().flatten().count()),
+            is_all_there || !is_in_warehouse,
             "--in-warehouse needs both tables in one warehouse; pass --connection, and neither --source nor --target"
         );
-        let sampler = sampler(model, found.iter().map(|(_, _, rows, _)| *rows).max())?;
-        let clauses = |side, located: &Located| sampler.as_ref()?.clauses(&located.declared, side == 0);
-        for (side, _, rows, located) in found.iter().filter(|_| !is_in_warehouse) {
-            progress
-                .expect(clauses(*side, located).and(sampler.as_ref()).map_or(*rows, |it| it.share.of(*rows)));
+        let sampler = sampler(model, found.iter().flatten().map(|table| table.rows).max())?;
+        for (table, is_stage) in found.iter_mut().zip([true, false]).filter(|_| !is_in_warehouse) {
+            let Some(table) = table else { continue };
+            table.clauses = sampler.as_ref().and_then(|it| it.clauses(&table.located.declared, is_stage));
+            progress.expect(
+                table.clauses.as_ref().and(sampler.as_ref()).map_or(table.rows, |it| it.share.of(table.rows)),
+            );
         }
-        let mut texts = [None, None];
-        for (side, at, rows, located) in found {
-            let sample = clauses(side, &located);
-            let chosen = if is_in_warehouse { "WHERE 1 = 0" } else { sample.as_deref().unwrap_or_default() };
-            let mut table = warehouses[at].download(&located, chosen, progress)?;
-            table.origin.sample = sample.and(sampler.as_ref()).map(|sampler| sampler.share);
-            table.origin.rows_in_warehouse = is_in_warehouse.then_some(rows as usize);
-            table.origin.path = sides[side].map(|file| file.path.clone()).unwrap_or_default();
-            texts[side] = Some(table);
+
+        let mut download =
+            Self { tables, extent, key: model.snapshots.sampled_by.clone(), sampler, ..Self::default() };
+        let [source, target] = found;
+        download.texts[0] = source
+            .map(|table| table.read(extent, download.sampler.as_ref(), &mut warehouses, progress))
+            .transpose()?;
+        if let Some(table) = target {
+            let sampler = download.sampler.as_ref();
+            let (texts, other_work) = std::thread::scope(|scope| {
+                let reader = scope.spawn(|| table.read(extent, sampler, &mut warehouses, progress));
+                let other_work = meanwhile(&download, &table.located.declared);
+                (reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other_work)
+            });
+            download.texts[1] = Some(other_work.and(texts)?);
         }
-        let warehouse = warehouses.pop().filter(|_| is_in_warehouse);
-        Ok(Self { tables, extent, key: model.snapshots.sampled_by.clone(), texts, sampler, warehouse })
+        download.warehouse = warehouses.pop().filter(|_| is_in_warehouse);
+        Ok(download)
     }
 }
 
-/// Exact wherever a user would notice that it is not.
-fn size(warehouse: &mut Warehouse, table: &Located, extent: Extent, progress: &Progress) -> Result<u64> {
-    match extent {
-        Extent::InWarehouse | Extent::Sample(SampleSize::Rows(_)) => warehouse.count(table, progress),
-        _ => warehouse.estimate(table, progress),
+/// Two tables behind one connection share its transaction.
+fn find<'a>(
+    file: Option<&'a SnapshotFile>,
+    extent: Extent,
+    open: &mut Vec<Warehouse>,
+    progress: &Progress,
+) -> Result<Option<Found<'a>>> {
+    let Some((file, table)) = file.and_then(|file| Some((file, file.live.as_ref()?))) else {
+        return Ok(None);
+    };
+    if open.last().is_none_or(|last| *last.connection() != table.connection) {
+        open.push(Warehouse::open(&table.connection, progress)?);
+    }
+    let warehouse = open.len() - 1;
+    let located = open[warehouse].locate(table, progress)?;
+    // Exact wherever a user would notice that it is not.
+    let rows = match extent {
+        Extent::InWarehouse | Extent::Sample(SampleSize::Rows(_)) => {
+            open[warehouse].count(&located, progress)?
+        }
+        _ => open[warehouse].estimate(&located, progress)?,
+    };
+    Ok(Some(Found { file, warehouse, located, rows, clauses: None }))
+}
+
+impl Found<'_> {
+    fn read(
+        &self,
+        extent: Extent,
+        sampler: Option<&Sampler>,
+        open: &mut [Warehouse],
+        progress: &Progress,
+    ) -> Result<Table> {
+        let is_in_warehouse = extent == Extent::InWarehouse;
+        let chosen =
+            if is_in_warehouse { "WHERE 1 = 0" } else { self.clauses.as_deref().unwrap_or_default() };
+        let mut table = open[self.warehouse].download(&self.located, chosen, progress)?;
+        table.origin.sample = self.clauses.as_ref().and(sampler).map(|sampler| sampler.share);
+        table.origin.rows_in_warehouse = is_in_warehouse.then_some(self.rows as usize);
+        table.origin.path.clone_from(&self.file.path);
+        Ok(table)
     }
 }
 

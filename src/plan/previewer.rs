@@ -12,7 +12,7 @@ use super::load::{Inputs, Plan};
 use super::planning::{with_hashes_checked, without_hash_check};
 use super::snapshots::{KEPT, Snapshots, Supply, stored_field};
 use crate::compare::{CompareSpec, Comparison, Incoming};
-use crate::model::Model;
+use crate::model::{DeclaredTable, Model};
 use crate::progress::Progress;
 use crate::snapshot::takes_every_core;
 use crate::sql::unknown_value;
@@ -89,20 +89,17 @@ impl Previewer {
         let sides = [snapshots.source.as_ref(), copy.as_ref().or(snapshots.target.as_ref())];
         if !self.download.serves(model, sides) {
             (self.download, self.sources, self.targets) = Default::default();
-            self.download = Download::of(model, sides, progress)?;
+            let mut type_source = |download: &Download, dimension: &DeclaredTable| {
+                let supply = Supply::of(download, sides, 0, progress);
+                supply.map_or(Ok(()), |it| self.sources.source(&model.held_to(dimension), &it).map(drop))
+            };
+            self.download = Download::with(model, sides, &mut type_source, progress)?;
         }
-        let Self { sources, targets, now, download: Download { texts, sampler, .. }, .. } = self;
+        let Self { sources, targets, now, download, .. } = self;
         let load_time =
             snapshots.load_time.unwrap_or_else(|| *now.get_or_insert_with(|| model.timeline.clock.now()));
-        let [incoming, stored] = [0, 1].map(|side| {
-            Some(Supply {
-                file: sides[side]?,
-                texts: texts[side].as_ref(),
-                sampler: sampler.as_ref(),
-                progress,
-            })
-        });
-        let dimension = texts[1].as_ref().and_then(|texts| texts.origin.declared.as_deref());
+        let [incoming, stored] = [0, 1].map(|side| Supply::of(download, sides, side, progress));
+        let dimension = download.texts[1].as_ref().and_then(|texts| texts.origin.declared.as_deref());
         let held = dimension.map(|dimension| model.held_to(dimension));
         let mut source =
             || incoming.as_ref().map(|it| sources.source(held.as_ref().unwrap_or(model), it)).transpose();
@@ -111,16 +108,17 @@ impl Previewer {
             named.map(|(file, supply)| targets.target(model, file, base, supply)).transpose()
         };
         let mut indexed = None;
-        let (source, target) = if sampler.is_none() && sides.into_iter().flatten().any(takes_every_core) {
-            let source = source()?;
-            let target = target(&mut || {
-                let spec = CompareSpec::new(model, source.as_deref(), &Table::default(), load_time);
-                indexed.insert(Incoming::new(&spec, source.as_ref()?)).base_index()
-            });
-            (Ok(source), target)
-        } else {
-            rayon::join(source, || target(&mut || None))
-        };
+        let (source, target) =
+            if download.sampler.is_none() && sides.into_iter().flatten().any(takes_every_core) {
+                let source = source()?;
+                let target = target(&mut || {
+                    let spec = CompareSpec::new(model, source.as_deref(), &Table::default(), load_time);
+                    indexed.insert(Incoming::new(&spec, source.as_ref()?)).base_index()
+                });
+                (Ok(source), target)
+            } else {
+                rayon::join(source, || target(&mut || None))
+            };
         let (source, target) = (source?, target?);
         ensure_same_members(source.iter().chain(&target))?;
         let target = target.unwrap_or_else(|| self.as_created(model));

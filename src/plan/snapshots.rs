@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::capacity;
+use super::download::{Download, Sides};
 use super::sampler::Sampler;
 use crate::migration::{new_name, old_name, possible_renames, renames};
 use crate::model::{HousekeepingColumn, Model, Role, SnapshotFile, TableColumn};
@@ -27,14 +28,23 @@ pub(super) struct Snapshots {
 /// Where one side's rows come from.
 pub(super) struct Supply<'a> {
     /// It may stand in for the one that the model names.
-    pub file: &'a SnapshotFile,
+    file: &'a SnapshotFile,
     /// Set for a live table.
-    pub texts: Option<&'a Table>,
-    pub sampler: Option<&'a Sampler>,
-    pub progress: &'a Progress,
+    texts: Option<&'a Table>,
+    sampler: Option<&'a Sampler>,
+    progress: &'a Progress,
 }
 
-impl Supply<'_> {
+impl<'a> Supply<'a> {
+    pub fn of(download: &'a Download, sides: Sides<'a>, side: usize, progress: &'a Progress) -> Option<Self> {
+        Some(Self {
+            file: sides[side]?,
+            texts: download.texts[side].as_ref(),
+            sampler: download.sampler.as_ref(),
+            progress,
+        })
+    }
+
     fn read(&self, base: Option<&Arc<dyn BaseIndex>>, wanted: &[Field]) -> Result<Table> {
         match self.texts {
             Some(texts) => snapshot::typed(base, texts, wanted, self.progress),

@@ -9,6 +9,13 @@ use crate::value::ValueType;
 pub trait Driver: Send {
     /// Runs SQL to its end, and returns its rows, if it has any, as the text that the engine prints.
     fn run(&mut self, sql: &str, progress: &Progress) -> Result<Table>;
+
+    /// The same for one query with many rows, whose columns have these names.
+    fn download(&mut self, query: &str, names: &[&str], progress: &Progress) -> Result<Table> {
+        let mut table = self.run(query, progress)?;
+        table.fields.iter_mut().zip(names).for_each(|(field, &name)| name.clone_into(&mut field.name));
+        Ok(table)
+    }
 }
 
 /// A result on its way in. Each row is one unit of progress.

@@ -135,11 +135,10 @@ impl Warehouse {
         let columns =
             declared.columns.iter().map(|it| readable(format!("STG.{}", dialect.quoted(&it.name, true)), it));
         let query = format!("SELECT {} FROM {} AS STG {clauses}", columns.format(", "), table.in_sql());
-        let mut rows = self.about(&declared.name, |warehouse| warehouse.run(&query, progress))?;
-        rows.fields
-            .iter_mut()
-            .zip(&declared.columns)
-            .for_each(|(field, column)| field.name.clone_from(&column.name));
+        let names = declared.columns.iter().map(|column| &*column.name).collect_vec();
+        let mut rows = self.about(&declared.name, |Self { driver, secrets, .. }| {
+            driver.download(&query, &names, progress).map_err(|error| scrubbed(error, secrets))
+        })?;
 
         let required = declared.columns.iter().filter(|column| column.not_null && !column.is_generated());
         let required = required.map(|it| Required {

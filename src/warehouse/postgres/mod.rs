@@ -1,10 +1,11 @@
 //! PostgreSQL's own protocol.
 
+mod copy;
 mod password_file;
 mod settings;
 mod tls;
 
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -61,14 +62,37 @@ impl Postgres {
         }
         Ok(rows.finish())
     }
+
+    /// Unlike a query's rows, those of `COPY` are not taken apart cell by cell in the client.
+    async fn copied(&self, query: &str, names: &[&str], progress: &Progress) -> Result<Table> {
+        let copy = format!("COPY ({query}) TO STDOUT");
+        let mut lines = pin!(self.client.copy_out(&copy).await.map_err(explained)?);
+        let mut rows = Rows::new(names.iter().copied(), progress);
+        while let Some(line) = lines.try_next().await.map_err(explained)? {
+            copy::push_row(&mut rows, &line)?;
+        }
+        Ok(rows.finish())
+    }
+
+    fn await_rows(
+        &self,
+        progress: &Progress,
+        rows: Pin<&mut dyn Future<Output = Result<Table>>>,
+    ) -> Result<Table> {
+        let (token, tls) = (self.client.cancel_token(), &self.tls);
+        let request = || async { timeout(CANCEL_TIMEOUT, token.cancel_query(tls.clone())).await };
+        let cancel = || drop(runtime().map(|runtime| runtime.block_on(request())));
+        watched(progress, &cancel, || self.runtime.block_on(rows))
+    }
 }
 
 impl Driver for Postgres {
     fn run(&mut self, sql: &str, progress: &Progress) -> Result<Table> {
-        let (token, tls) = (self.client.cancel_token(), &self.tls);
-        let request = || async { timeout(CANCEL_TIMEOUT, token.cancel_query(tls.clone())).await };
-        let cancel = || drop(runtime().map(|runtime| runtime.block_on(request())));
-        watched(progress, &cancel, || self.runtime.block_on(self.rows(sql, progress)))
+        self.await_rows(progress, pin!(self.rows(sql, progress)))
+    }
+
+    fn download(&mut self, query: &str, names: &[&str], progress: &Progress) -> Result<Table> {
+        self.await_rows(progress, pin!(self.copied(query, names, progress)))
     }
 }
 
