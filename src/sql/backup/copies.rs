@@ -1,5 +1,6 @@
 //! Tables that hold copies of rows, and the statements that remove rows and put them back.
 
+use crate::model::HousekeepingColumn::SurrogateKey;
 use crate::model::TableName;
 use crate::sql::context::{Alias, SqlContext, TGT};
 use crate::sql::ddl::migrate::fingerprint;
@@ -37,34 +38,48 @@ pub fn table(cx: &SqlContext, name: &str) -> String {
     cx.schema() + &cx.quoted(name)
 }
 
-/// The rows (`TGT`) that have, or lack, a partner in another table.
+/// The rows (`TGT`) that have a partner in another table, or that lack one.
 pub struct Partnered {
     pub table: String,
     pub alias: Alias,
     pub on: Expr,
-    pub has_partner: bool,
+    /// For those that lack one, a column that is never NULL on a partner.
+    pub unless_found: Option<Expr>,
 }
 
 impl Partnered {
-    pub fn holds(&self) -> Expr {
-        let found = exists(Select::one().from(&self.table, self.alias).filter([self.on.clone()]));
-        if self.has_partner { found } else { not(found) }
+    /// Those of `table`, by a join.
+    pub fn rows(&self, table: &str) -> Select {
+        let kind = if self.unless_found.is_some() { "LEFT JOIN" } else { "JOIN" };
+        let joined =
+            Select::one().from(table, TGT).join(kind, &self.table, self.alias, vec![self.on.clone()]);
+        joined.filter(self.unless_found.clone().map(Expr::is_null))
     }
 
     pub fn delete(self, cx: &SqlContext, table: &str) -> Sql {
-        match cx.dialect.statements.update {
-            UpdateStyle::From => {
-                lines([format!("DELETE FROM {table} AS {TGT}").into(), clause("WHERE", [self.holds()])])
+        let syntax = &cx.dialect.statements;
+        let is_chosen = match syntax.row_id {
+            Some(row_id) => {
+                // A table with a primary key may have been made without row ids.
+                let key = cx.housekeeping_name(SurrogateKey).filter(|_| table == cx.dimension());
+                let id = Expr::column(TGT, key.as_deref().unwrap_or(row_id));
+                id.clone().is("IN", Expr::atom(bracketed(self.rows(table).selecting([id]))))
             }
-            UpdateStyle::Join => {
-                lines([format!("DELETE {TGT} FROM {table} AS {TGT}").into(), clause("WHERE", [self.holds()])])
+            None => {
+                let found = exists(Select::one().from(&self.table, self.alias).filter([self.on.clone()]));
+                if self.unless_found.is_some() { not(found) } else { found }
             }
+        };
+        let delete = |alias: &str| {
+            lines([format!("DELETE{alias} FROM {table} AS {TGT}").into(), clause("WHERE", [is_chosen])])
+        };
+        match syntax.update {
+            UpdateStyle::From => delete(""),
+            UpdateStyle::Join => delete(" TGT"),
             UpdateStyle::Merge => {
-                let when = if self.has_partner { "MATCHED" } else { "NOT MATCHED BY SOURCE" };
-                lines([
-                    merge_into_table(cx, table, self.table.into(), self.alias, vec![self.on]),
-                    format!("WHEN {when} THEN DELETE").into(),
-                ])
+                let when = if self.unless_found.is_some() { "NOT MATCHED BY SOURCE" } else { "MATCHED" };
+                let merge = merge_into_table(cx, table, self.table.into(), self.alias, vec![self.on]);
+                lines([merge, format!("WHEN {when} THEN DELETE").into()])
             }
         }
     }

@@ -16,7 +16,7 @@ use crate::sql::dialect::{Alterations, Failure, Guard, Transaction};
 use crate::sql::load::statements::{self, Assignment, Update};
 use crate::sql::request::Request;
 use crate::sql::script::{self, Action, Step};
-use crate::sql::syntax::{Expr, Select, Sql, all, comment, exists, lines, not, sql, union_all};
+use crate::sql::syntax::{Expr, Select, Sql, all, comment, lines, sql, union_all};
 use crate::words::same_name;
 
 const NEWER_FACTS: Failure = Failure {
@@ -128,24 +128,31 @@ impl Rollback<'_> {
         }
     }
 
-    fn added_rows(&self) -> Option<Partnered> {
-        Some(Partnered {
-            table: self.backup.clone(),
-            alias: BAK,
-            on: self.is_same_row()?,
-            has_partner: false,
-        })
+    /// The column that is never NULL on a row which `is_same_row` has matched.
+    fn identity(&self, alias: Alias) -> Option<Expr> {
+        let member = || Some(self.cx.column(alias, &self.cx.keys.first()?.name));
+        self.cx.housekeeping(alias, SurrogateKey).or_else(member)
     }
 
-    /// The same as a condition before any column is changed back. `None` stands for every row.
-    fn added_now(&self) -> Option<Expr> {
-        let can_tell = self.cx.has(SurrogateKey) || self.migration.renamed.is_empty();
-        self.added_rows().filter(|_| can_tell).map(|rows| rows.holds())
+    fn added_rows(&self) -> Option<Partnered> {
+        let (on, unless_found) = (self.is_same_row()?, self.identity(BAK));
+        Some(Partnered { table: self.backup.clone(), alias: BAK, on, unless_found })
+    }
+
+    /// The rows that are deleted, before any column is changed back. If in doubt, every row.
+    fn doomed_rows(&self, can_tell: bool) -> Select {
+        let (table, added) = (self.now.dimension(), self.added_rows().filter(|_| can_tell));
+        added.map_or_else(|| Select::one().from(&table, TGT), |added| added.rows(&table))
     }
 
     fn removed_rows(&self) -> Select {
-        let is_kept = |same| exists(Select::one().from(self.cx.dimension(), TGT).filter([same]));
-        Select::one().from(&self.backup, BAK).filter(self.is_same_row().map(is_kept).map(not))
+        let rows = Select::one().from(&self.backup, BAK);
+        match self.is_same_row() {
+            Some(same) => rows
+                .join("LEFT JOIN", self.cx.dimension(), TGT, vec![same])
+                .filter(self.identity(TGT).map(Expr::is_null)),
+            None => rows,
+        }
     }
 
     fn guards(&self) -> Vec<Guard> {
@@ -165,20 +172,17 @@ impl Rollback<'_> {
             .is_same_row()
             .map(|_| union_all(repeated(cx, &self.backup, BAK), repeated(now, &now.dimension(), TGT)));
         let newer_facts = now.model.facts.iter().filter_map(|facts| {
-            // Keys that the migration made go with their column.
             let on = vec![now.column(FACT, &facts.key).equals(now.housekeeping(TGT, SurrogateKey)?)];
-            let rows =
-                Select::one().from(now.dimension(), TGT).join("JOIN", now.table_name(&facts.table), FACT, on);
-            Some(Sql::from(
-                rows.filter(self.added_now().filter(|_| !self.migration.adds_housekeeping(SurrogateKey))),
-            ))
+            // Keys that the migration made go with their column.
+            let rows = self.doomed_rows(!self.migration.adds_housekeeping(SurrogateKey));
+            Some(Sql::from(rows.join("JOIN", now.table_name(&facts.table), FACT, on)))
         });
         let known =
             self.columns.iter().chain(now.layout.iter().map(|it| &it.name)).unique().cloned().collect_vec();
         let guards = [
             repeated.map(|offenders| Guard::new(REPEATED_KEY, offenders)),
             newer_facts.reduce(union_all).map(|offenders| Guard::new(NEWER_FACTS, offenders)),
-            copies::cascade(now, Select::one().from(now.dimension(), TGT).filter(self.added_now())),
+            copies::cascade(now, self.doomed_rows(cx.has(SurrogateKey) || self.migration.renamed.is_empty())),
             copies::unknown_columns(cx, &known, self.removed_rows()),
         ];
         guards.into_iter().flatten().collect()

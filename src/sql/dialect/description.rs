@@ -255,6 +255,8 @@ pub struct Statements {
     pub materialize: Option<&'static str>,
     pub intersect: &'static str,
     pub update: UpdateStyle,
+    /// What identifies a row, for an engine that would scan a subquery's table once for each row of a `DELETE`.
+    pub row_id: Option<&'static str>,
     /// Otherwise the named queries of an `INSERT` stand before its `SELECT`.
     pub with_precedes_insert: bool,
     /// Whether a foreign key points at the table of this name, for an engine that then deletes no row

@@ -102,6 +102,7 @@ pub const SQLITE: Dialect = Dialect {
     statements: Statements {
         materialize: Some("MATERIALIZED"),
         on_conflict: " OR ROLLBACK",
+        row_id: Some("_rowid_"),
         may_carry_on: true,
         ..standard::STATEMENTS
     },

@@ -80,6 +80,7 @@ pub const STATEMENTS: Statements = Statements {
     materialize: None,
     intersect: "INTERSECT",
     update: UpdateStyle::From,
+    row_id: None,
     with_precedes_insert: false,
     holds_referenced_rows: None,
     inserts_by_merge: false,

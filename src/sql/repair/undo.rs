@@ -179,11 +179,12 @@ fn forget(rx: &RepairContext) -> Vec<Step> {
         table: rx.own_rows(&rx.journal()),
         alias: BAK,
         on: is_removed_row(rx, TGT, BAK),
-        has_partner: true,
+        unless_found: None,
     };
     let numbered = |journal: String| {
         let on = rx.own_column(TGT, NUMBER).equals(rx.own_column(BAK, NUMBER));
-        Partnered { table: rx.temporary(THIS_REPAIR), alias: BAK, on, has_partner: true }.delete(rx, &journal)
+        Partnered { table: rx.temporary(THIS_REPAIR), alias: BAK, on, unless_found: None }
+            .delete(rx, &journal)
     };
     let journals = rx.model.facts.iter().map(|facts| rx.repointed(facts)).chain([rx.journal()]);
     let deletes = [removed.delete(rx, &rx.removed_rows())].into_iter().chain(journals.map(numbered));

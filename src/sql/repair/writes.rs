@@ -120,7 +120,7 @@ fn repoint(rx: &RepairContext, facts: &FactTable) -> Option<[Step; 2]> {
 
 fn removed(rx: &RepairContext) -> Partnered {
     let on = rx.is_same_row(TGT, BAK).and(is_set(rx.noted("is_removed")));
-    Partnered { table: rx.own_rows(&rx.journal()), alias: BAK, on, has_partner: true }
+    Partnered { table: rx.own_rows(&rx.journal()), alias: BAK, on, unless_found: None }
 }
 
 /// Whether a foreign key points at the dimension, on an engine where it holds on to a row until the commit.
@@ -138,8 +138,7 @@ fn remove(rx: &RepairContext) -> Step {
 
 /// A foreign key fails only the one statement there, and a client may carry on.
 fn still_referenced(rx: &RepairContext) -> Option<Step> {
-    let Partnered { table, on, .. } = removed(rx);
-    let offenders = Select::one().from(table, BAK).join("JOIN", rx.dimension(), TGT, vec![on]);
+    let offenders = removed(rx).rows(&rx.dimension());
     let is_needed = rx.dialect.statements.may_carry_on && rx.removes_rows() && rx.has(SurrogateKey);
     is_needed.then(|| {
         Step::new(
