@@ -63,7 +63,10 @@ impl Rollback<'_> {
     }
 
     fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes = vec![
+            "It needs the table that `--part backup` made. To undo a repair, use `--part repair-rollback`."
+                .to_owned(),
+        ];
         if self.now.model.facts.is_empty() && self.now.has(SurrogateKey) {
             notes.push("The model lists no facts, so only a foreign key keeps this from deleting a row that a fact points at.".into());
         }

@@ -90,8 +90,8 @@ impl RepairContext<'_> {
         FLAGS.into_iter().map(|name| ("0".into(), name)).chain(values)
     }
 
-    /// The journal, and with `all` also the tables that only a removal needs.
-    pub fn create_journals(&self, all: bool) -> Vec<Step> {
+    /// The journal, and with `for_removals` also the tables that only a removal needs.
+    pub fn create_journals(&self, for_removals: bool) -> Vec<Step> {
         let number = || Expr::from("0").named(&self.own(NUMBER));
         let named = |(value, name): (Expr, &str)| value.named(&self.own(format!("scd_{name}")));
         let dimension = |more: Vec<Sql>| {
@@ -101,7 +101,7 @@ impl RepairContext<'_> {
         let noted = [number()].into_iter().chain(self.noted_columns().map(named)).collect();
         let why = "Each row that a repair touches, as it was, and what became of it";
         let mut steps = vec![self.create(why, &self.journal(), &names, dimension(noted))];
-        if all {
+        if for_removals {
             steps.push(self.create(
                 "The removed rows, ready to be inserted again",
                 &self.removed_rows(),

@@ -56,7 +56,8 @@ fn context<'a>(cx: &'a SqlContext<'a>, asked: Repairs) -> Result<RepairContext<'
 fn notes(rx: &RepairContext) -> Vec<String> {
     let facts = rx.model.facts.iter().map(|facts| &facts.table).unique_by(ToString::to_string).join(", ");
     let about_facts = match (rx.removes_rows(), facts.is_empty()) {
-        (false, _) => "No row is removed, so every fact keeps its key.".to_owned(),
+        (false, true) => "The model lists no facts to repoint. No row is removed, so every fact keeps its key.".to_owned(),
+        (false, false) => "No row is removed, so every fact keeps its key.".to_owned(),
         (true, true) => {
             "WARNING: the model lists no facts to repoint. A fact that points at a removed row will join to nothing: \
             list its table under `facts`, or repoint it from `scdtui repair --key-map`."
