@@ -109,7 +109,7 @@ pub fn insert_again(cx: &SqlContext, known: &[String], rows: Select) -> Step {
 /// Stops `insert_again` from leaving a column empty, where it must list them.
 pub fn unknown_columns(cx: &SqlContext, known: &[String], rows: Select) -> Option<Guard> {
     let other_columns = cx.dialect.tables.identity.as_ref().filter(|_| cx.uses_identity())?.other_columns?;
-    let table = catalogued(cx, &cx.model.table).quoted_parts;
+    let table = catalogued(cx, &cx.model.table);
     Some(Guard::new(UNKNOWN_COLUMNS, rows.filter([exists(other_columns(&table, known))])))
 }
 

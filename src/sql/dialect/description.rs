@@ -188,8 +188,8 @@ pub struct Identity {
     pub explicit_insert: fn(&str, Sql) -> Sql,
     /// Whether such an insert must list its columns.
     pub lists_columns: bool,
-    /// A query for the columns of a table, by its quoted parts, that have none of these names.
-    pub other_columns: Option<fn(&[String], &[String]) -> Select>,
+    /// A query for the columns of a table that have none of these names.
+    pub other_columns: Option<fn(&Catalogued, &[String]) -> Select>,
 }
 
 pub enum PrimaryKey {

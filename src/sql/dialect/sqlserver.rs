@@ -291,7 +291,7 @@ fn object_id(table: &str) -> Expr {
     call!("OBJECT_ID", literal(ValueType::TEXT, table, "N"))
 }
 
-fn other_columns(table: &[String], names: &[String]) -> Select {
+fn other_columns(Catalogued { quoted_parts: table, .. }: &Catalogued, names: &[String]) -> Select {
     let is_named =
         Expr::from("COL.name").is_among(names.iter().map(|it| literal(ValueType::TEXT, it, "N")).collect());
     let is_other = [Expr::from("COL.object_id").equals(object_id(&table.join("."))), not(is_named)];
