@@ -32,6 +32,9 @@ pub struct Arguments {
     /// For dbt: the dimension as it is now, whose columns `rules.other_columns` needs
     #[arg(long, value_name = "FILE")]
     target: Option<PathBuf>,
+    /// The warehouse in which to read the dimension's columns, in place of the model's target
+    #[arg(long, value_name = "NAME")]
+    connection: Option<String>,
     /// For dbt: carry the generated load even where a plain snapshot would fit
     #[arg(long)]
     no_snapshot: bool,
@@ -42,8 +45,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let file = ModelFile::open(&arguments.model)?;
     let mut model = match arguments.to {
-        Tool::Dbt => Adjustments { target: arguments.target.clone(), ..Adjustments::default() }
-            .model(&file, &arguments.set)?,
+        Tool::Dbt => Adjustments {
+            target: arguments.target.clone(),
+            connection: arguments.connection.clone(),
+            ..Adjustments::default()
+        }
+        .model(&file, &arguments.set)?,
         _ => file.model(&arguments.set)?,
     };
     model.dialect = arguments.dialect.unwrap_or(model.dialect);

@@ -4,7 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{text, theme};
-use crate::plan::{Finding, Severity, Summary};
+use crate::plan::{Finding, SAMPLE, Severity, Summary};
 use crate::report::stop_codes;
 use crate::rules::Outcome;
 use crate::words::{count, grouped};
@@ -76,5 +76,11 @@ pub fn verdict(findings: &[Finding]) -> Option<Line<'static>> {
 pub fn in_brief(summary: &Summary, findings: &[Finding]) -> Line<'static> {
     let tallies = tallies();
     let main = tallies.iter().filter(|tally| tally.is_main).filter_map(|tally| tally.line(summary, summary));
-    main.chain(verdict(findings)).flat_map(|line| line.spans.into_iter().chain([Span::raw("  ")])).collect()
+    let sample = findings.iter().any(|it| it.code == SAMPLE).then(|| text::line("sample:", theme::WARNING));
+    sample
+        .into_iter()
+        .chain(main)
+        .chain(verdict(findings))
+        .flat_map(|line| line.spans.into_iter().chain([Span::raw("  ")]))
+        .collect()
 }

@@ -44,7 +44,9 @@ def migration(engine, project):
 
 
 def checked(engine, project):
-    (model,) = live.report(project.folder, "check", project.path, DW=live.addresses(engine, project.folder)[0])["models"]
+    (model,) = live.report(project.folder, "check", project.path, DW=live.addresses(engine, project.folder)[0])[
+        "models"
+    ]
     return model["status"], " ".join(it["message"] for it in model["findings"] if it["code"] in live.ONLY_LIVE)
 
 
@@ -65,7 +67,9 @@ def test_a_draft_has_what_the_catalog_declares_and_needs_no_migration(engine, tm
 @on(ENGINES)
 def test_a_table_that_differs_fails_the_check_until_its_migration_has_run(engine, tmp_path):
     model = drafted(engine, tmp_path).model
-    wider = [column | {"type": "decimal(14,4)"} if column["name"] == "credit" else column for column in model["columns"]]
+    wider = [
+        column | {"type": "decimal(14,4)"} if column["name"] == "credit" else column for column in model["columns"]
+    ]
     engine.run("ALTER TABLE stg.customer ADD phone text")
     project = Project(tmp_path, model | {"columns": [*wider, {"name": "phone", "change": "type1"}]})
     status, words = checked(engine, project)
@@ -99,7 +103,9 @@ def test_a_null_that_only_the_live_table_refuses_stops_the_preview(engine, tmp_p
     project = Project(tmp_path, model | {"columns": [it | {"not_null": False} for it in model["columns"]]})
     engine.run("UPDATE stg.customer SET city = NULL WHERE code = 'C'")
     address = live.addresses(engine, tmp_path)[0]
-    local, counted = (live.report(tmp_path, "plan", project.path, *more, DW=address) for more in ([], ["--in-warehouse"]))
+    local, counted = (
+        live.report(tmp_path, "plan", project.path, *more, DW=address) for more in ([], ["--in-warehouse"])
+    )
     assert ("error", "bad-value", 1) in live.found(local)
     live.assert_counts_alike(counted, local)
 

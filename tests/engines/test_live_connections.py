@@ -120,7 +120,9 @@ def test_tls_checks_as_much_as_its_mode_says(engine, tmp_path):
         root, stranger = (f"sslrootcert={folder / name}.crt" for name in ("root", "stranger"))
         for query in ["", "sslmode=require&channel_binding=require", f"sslmode=verify-full&{root}"]:
             assert is_unchanged(tmp_path, DW=live.url(engine, query=query))
-        assert is_unchanged(tmp_path, DW=live.url(engine, query="sslrootcert=system"), SSL_CERT_FILE=folder / "root.crt")
+        assert is_unchanged(
+            tmp_path, DW=live.url(engine, query="sslrootcert=system"), SSL_CERT_FILE=folder / "root.crt"
+        )
         assert not is_unchanged(tmp_path, DW=live.url(engine), PGSSLMODE="disable")
         for mode in ["require", "verify-ca", "verify-full"]:
             assert "certificate" in refusal(tmp_path, DW=live.url(engine, query=f"sslmode={mode}&{stranger}"))
@@ -131,7 +133,9 @@ def test_tls_checks_as_much_as_its_mode_says(engine, tmp_path):
         assert "not valid for name" in refusal(tmp_path, DW=live.url(engine, query=f"{misnamed}&sslmode=verify-full"))
 
         engine.run("UPDATE dim_shop SET city = '/CN=client'")
-        assert is_unchanged(tmp_path, DW=live.url(engine), PGSSLCERT=folder / "client.crt", PGSSLKEY=folder / "client.key")
+        assert is_unchanged(
+            tmp_path, DW=live.url(engine), PGSSLCERT=folder / "client.crt", PGSSLKEY=folder / "client.key"
+        )
 
 
 @on(["postgres15"])

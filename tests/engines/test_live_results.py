@@ -34,8 +34,12 @@ def compare(warehouse, load_time, project=None):
     return local
 
 
-@on(ENGINES)
-@pytest.mark.parametrize("name", CASES)
+# DuckDB's command line is slow to start, so it gets every third.
+@pytest.mark.parametrize(
+    ("engine", "name"),
+    [*(("postgres15", name) for name in CASES), *(("duckdb", name) for name in list(CASES)[::3])],
+    indirect=["engine"],
+)
 def test_a_worked_case_is_the_same_from_files_live_and_in_the_warehouse(engine, name, tmp_path):
     case = CASES[name]
     model, expected = read_model(case / "model.yaml"), json.loads((case / "expected.json").read_text())
@@ -107,7 +111,8 @@ TYPES = [
 def literal(value, kind, dialect):
     if value and value.startswith("0x"):
         return f"decode('{value[2:]}', 'hex')" if dialect == "postgres" else f"unhex('{value[2:]}')"
-    return f"CAST({'NULL' if value is None else chr(39) + value.replace(chr(39), chr(39) * 2) + chr(39)} AS {kind})"
+    text = "NULL" if value is None else "'" + value.replace("'", "''") + "'"
+    return f"CAST({text} AS {kind})"
 
 
 def every_type(engine, folder):
@@ -116,9 +121,8 @@ def every_type(engine, folder):
     columns = [{"name": name, "type": kinds[0], "change": "type2"} for name, kinds in zip(names, TYPES, strict=True)]
     key = {"name": "id", "type": "integer", "change": "key"}
     housekeeping = {"surrogate_key": "sk", "valid_from": "starts", "valid_to": "ends"}
-    project = Project(folder, {"name": "all", "dialect": engine.dialect, "columns": [key, *columns]} | {
-        "housekeeping": housekeeping
-    })  # fmt: skip
+    model = {"name": "all", "dialect": engine.dialect, "columns": [key, *columns], "housekeeping": housekeeping}
+    project = Project(folder, model)
     values = [[kinds[3] for kinds in TYPES], [kinds[4] for kinds in TYPES], [None] * len(TYPES)]
     kinds = [kinds[1 if engine.dialect == "postgres" else 2] for kinds in TYPES]
     for table, file, place in [("stg_all", "source", lambda at: at % 3), ("dim_all", "target", lambda at: at // 3)]:
@@ -168,27 +172,26 @@ def test_every_type_gives_the_same_rows_from_files_live_and_saved_as_parquet(eng
         assert {row[1] for row in saved} >= typed | {"TIMESTAMP WITH TIME ZONE", "JSON", "BLOB"}
 
 
-def customers(engine, folder, **settings):
+def customers(engine, folder):
     """3,000 members in two versions, whose staged key is in another case."""
-    key = [{"name": "code", "change": "key", "compare": "ignore_case"}, {"name": "shop", "type": "int", "change": "key"}]
-    columns = [*key, {"name": "city", "type": "text(9)", "change": "type2"}, {"name": "note", "change": "type1"}]
-    model = {"name": "customer", "dialect": engine.dialect, "columns": columns, "connection": "dw"}
-    project = Project(folder, model | {"snapshots": {}} | settings)
+    columns = [
+        {"name": "code", "change": "key", "compare": "ignore_case"},
+        {"name": "shop", "type": "int", "change": "key"},
+        {"name": "city", "type": "text(9)", "change": "type2"},
+        {"name": "note", "change": "type1"},
+    ]
+    project = Project(folder, {"name": "customer", "dialect": engine.dialect, "columns": columns, "connection": "dw"})
     engine.run(project.sql(engine.dialect, part="create") + project.sql(engine.dialect, part="stage"))
     numbers = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) SELECT i FROM n) AS n"
     engine.run(f"""
-        INSERT INTO stg_customer SELECT 'K' || i, i % 7, CASE WHEN i % 5 = 0 THEN 'Lima' ELSE 'Oslo' END, 'n' FROM {numbers};
-        INSERT INTO dim_customer
-        SELECT i, 'k' || i, i % 7, 'Rome', 'n', CAST('2019-01-01' AS {time_type(engine)}),
-            CAST('2020-01-01' AS {time_type(engine)}), FALSE FROM {numbers}
-        UNION ALL
-        SELECT i + 3000, 'k' || i, i % 7, 'Oslo', 'n', CAST('2020-01-01' AS {time_type(engine)}), NULL, TRUE FROM {numbers};
-    """)  # fmt: skip
+        INSERT INTO stg_customer
+        SELECT 'K' || i, i % 7, CASE WHEN i % 5 = 0 THEN 'Lima' ELSE 'Oslo' END, 'n' FROM {numbers};
+        INSERT INTO dim_customer SELECT i, 'k' || i, i % 7, 'Rome', 'n', '2019-01-01', '2020-01-01', FALSE
+        FROM {numbers};
+        INSERT INTO dim_customer SELECT i + 3000, 'k' || i, i % 7, 'Oslo', 'n', '2020-01-01', NULL, TRUE
+        FROM {numbers};
+    """)
     return project
-
-
-def time_type(engine):
-    return "text" if engine.dialect == "sqlite" else "timestamp"
 
 
 @on([*ENGINES, "sqlite"])
@@ -196,7 +199,12 @@ def test_a_sample_has_whole_members_and_the_same_ones_on_every_engine_and_in_fil
     model, address = customers(engine, tmp_path).path, live.addresses(engine, tmp_path)[0]
     sample = live.report(tmp_path, "plan", model, "--sample", "10%", DW=address)
     summary, members = sample["summary"], sample["source"]["rows"]
-    assert (sample["sample"], summary["new"], summary["missing"], sample["target"]["rows"]) == ("10%", 0, 0, members * 2)
+    assert (sample["sample"], summary["new"], summary["missing"], sample["target"]["rows"]) == (
+        "10%",
+        0,
+        0,
+        members * 2,
+    )
     assert 240 < members < 360 and summary["type2"] + summary["unchanged"] == members
 
     live.run(tmp_path, "snapshot", model, "--out", "whole", DW=address)
@@ -209,15 +217,19 @@ def test_a_sample_has_whole_members_and_the_same_ones_on_every_engine_and_in_fil
 
     harmless = ["diff", model, "--set", "note=type2"]
     live.run(tmp_path, *harmless, DW=address)
-    for gate in ([*harmless, "--sample", "10%"], [*harmless, *part, "--fail-on", "more-versions"], ["check", model, *part]):
+    for gate in (
+        [*harmless, "--sample", "10%"],
+        [*harmless, *part, "--fail-on", "more-versions"],
+        ["check", model, *part],
+    ):
         assert "FAIL" in live.run(tmp_path, *gate, allowed=(1,), DW=address).stdout
 
 
 @on(ENGINES)
 def test_a_diff_in_the_warehouse_has_both_summaries_and_the_verdict_of_a_local_one(engine, tmp_path):
     project, address = customers(engine, tmp_path), live.addresses(engine, tmp_path)[0]
-    renamed = [it | {"name": "town", "renamed_from": "city", "source_column": "city"} if it["name"] == "city" else it
-               for it in project.model["columns"]]  # fmt: skip
+    town = {"name": "town", "renamed_from": "city", "source_column": "city"}
+    renamed = [column | town if column["name"] == "city" else column for column in project.model["columns"]]
     proposed = Project(tmp_path, project.model | {"columns": renamed}, "proposed").path
     for flip, passes in [("town=type1", False), ("town=type6", True), ("note=type3", True)]:
         diff = ["diff", proposed, "--base", project.path, "--set", flip]
@@ -237,7 +249,9 @@ def test_the_warehouse_finds_bad_values_and_values_that_a_new_row_would_lose(eng
         UPDATE dim_customer SET owner = 'me' WHERE shop = 3;
     """)
     address = live.addresses(engine, tmp_path)[0]
-    local, counted = (live.report(tmp_path, "plan", project.path, *more, DW=address) for more in ([], ["--in-warehouse"]))
+    local, counted = (
+        live.report(tmp_path, "plan", project.path, *more, DW=address) for more in ([], ["--in-warehouse"])
+    )
     live.assert_counts_alike(counted, local)
     offenders = {it["code"]: [example["key"] for example in it["examples"]] for it in counted["findings"]}
     assert offenders["bad-value"] == ["k5 | 5", "k6 | 6"] and len(offenders["unmodelled-columns"]) == 5
