@@ -12,12 +12,7 @@ use crate::project::{Project, repository, run_in};
 fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     let entries =
         walkdir::WalkDir::new(repository().join(folder)).into_iter().map(|entry| entry.unwrap().into_path());
-    entries
-        .filter(|path| {
-            path.is_file()
-                && (extension.is_empty() || path.extension().is_some_and(|found| found == extension))
-        })
-        .collect()
+    entries.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
@@ -42,13 +37,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 fn the_commands_run_and_print_what_is_shown() {
     let mut commands = 0;
     for (path, page) in pages() {
-        let project = Project::empty();
-        for file in ["models", "sample-data"].into_iter().flat_map(|folder| files_in(folder, "")) {
-            project.write(
-                file.strip_prefix(repository()).unwrap().to_str().unwrap(),
-                &fs::read_to_string(&file).unwrap(),
-            );
-        }
+        let project = Project::of_samples();
         let mut output = String::new();
         for (language, text, _) in blocks(&page) {
             for line in text.lines().filter(|line| language == "sh" && line.starts_with("scdtui ")) {

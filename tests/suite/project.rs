@@ -52,6 +52,18 @@ impl Project {
         )
     }
 
+    /// The repository's models and their data.
+    pub fn of_samples() -> Self {
+        let project = Self::empty();
+        let entries =
+            ["models", "sample-data"].map(|folder| walkdir::WalkDir::new(repository().join(folder)));
+        for entry in entries.into_iter().flatten().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+            let name = entry.path().strip_prefix(repository()).unwrap();
+            project.write(name.to_str().unwrap(), &std::fs::read_to_string(entry.path()).unwrap());
+        }
+        project
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -92,7 +92,8 @@ fn the_reference_has_every_key_and_word_of_the_schema() {
     let (schema, mut found) = (scdtui::model::json_schema(), Vec::new());
     words(&schema, &mut found);
     assert!(found.len() > 80);
-    let reference = fs::read_to_string("docs/model-file.md").unwrap();
+    let reference =
+        ["docs/model-file.md", "docs/snapshots.md"].map(|page| fs::read_to_string(page).unwrap()).concat();
     found.retain(|word| !reference.contains(&format!("`{word}`")));
     assert!(found.is_empty(), "docs/model-file.md lacks {found:?}");
 }

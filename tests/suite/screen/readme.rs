@@ -1,4 +1,4 @@
-//! The README's commands, in its order, as a new user would type them.
+//! The manual's commands that open the screen, in their order, as a new user would type them.
 
 use std::fs;
 
@@ -6,53 +6,37 @@ use super::pty::Terminal;
 use crate::project::{Project, repository};
 
 /// Those in its blocks and those in its prose, without `scdtui` and without a comment.
-fn commands(readme: &str) -> Vec<&str> {
-    let lines = readme.split('`').skip(1).step_by(2).flat_map(str::lines);
+fn commands(page: &str) -> Vec<&str> {
+    let lines = page.split('`').skip(1).step_by(2).flat_map(str::lines);
     let commands = lines
         .filter_map(|line| line.strip_prefix("scdtui ").or(line.strip_prefix("cargo run --release -- ")));
     commands.map(|command| command.split(" #").next().unwrap().trim()).collect()
 }
 
-/// A clone of the repository, with the user's own files that the README names.
-fn folder() -> Project {
-    let project = Project::empty();
-    let read = |name: &str| fs::read_to_string(repository().join(name)).unwrap();
-    let (source, target) = ("sample-data/customer/source.csv", "sample-data/customer/target.csv");
-    for name in ["models/customer.yaml", source, target] {
-        project.write(name, &read(name));
-    }
-    project.write("source.csv", &read(source));
-    project.write("dim.csv", &read(target));
-    project.write("old.csv", "code,city\nK1,Oslo\nK2,Bern\n");
-    project.write("new.csv", "code,city\nK1,Riga\nK2,Bern\n");
-    project.git("init -q -b main");
-    project
-}
-
 #[test]
-fn every_command_runs() {
-    let (readme, project) = (fs::read_to_string(repository().join("README.md")).unwrap(), folder());
-    let commands = commands(&readme);
-    assert!(commands.len() >= 7, "{commands:?}");
-    for command in commands {
-        println!("scdtui {command}");
-        let first = command.split(' ').next().unwrap();
-        if first == "demo" || first.contains('.') {
-            let mut terminal = Terminal::start(&project, command, &[]);
-            terminal.shows(" same").press("\x03").ends_with(130);
-        } else if let Some((command, file)) = command.split_once(" > ") {
-            project.write(file, &project.run(command).expect(0, &[]).stdout);
-            project.git("add .");
-            project.git("commit -qm draft");
-        } else {
-            assert!(!project.run(command).expect(0, &[]).stdout.is_empty());
+fn every_command_that_opens_the_screen_shows_its_counts() {
+    let mut opened = 0;
+    for page in ["README.md", "docs/getting-started.md", "docs/screen.md"] {
+        let (text, project) = (fs::read_to_string(repository().join(page)).unwrap(), Project::of_samples());
+        ["init -q -b main", "add .", "commit -qm samples"].into_iter().for_each(|step| project.git(step));
+        for command in commands(&text) {
+            println!("{page}: scdtui {command}");
+            let first = command.split(' ').next().unwrap();
+            if first == "demo" || first.contains(['.', '/']) {
+                let mut terminal = Terminal::start(&project, command, &[]);
+                terminal.shows(" same").press("\x03").ends_with(130);
+                opened += 1;
+            } else if let Some((command, file)) = command.split_once(" > ") {
+                project.write(file, &project.run(command).expect(0, &[]).stdout);
+            }
         }
     }
+    assert!(opened >= 10);
 }
 
 #[test]
-fn its_first_keys_flip_segment() {
-    let project = folder();
+fn the_readme_s_first_keys_flip_segment() {
+    let project = Project::of_samples();
     let mut terminal = Terminal::start(&project, "models/customer.yaml", &[]);
     terminal.shows(" same").press("jj ").shows("Type 2→1").shows("2 past values would be erased");
 }
