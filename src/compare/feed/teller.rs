@@ -80,7 +80,7 @@ impl<'a> Teller<'a> {
         let origin = with_values().next_back().map(|(at, _)| at);
         let origin = origin.or_else(|| applied().next().map(|(at, _)| values.of_point[at]));
         story.from_origin = origin
-            .map_or(MaskId::EMPTY, |origin| values.to_any(timeline, origin, applied().map(|(at, _)| at)));
+            .map_or(MaskId::EMPTY, |origin| values.with_any(timeline, origin, applied().map(|(at, _)| at)));
 
         let values_at = with_values().map(|(_, it)| it.known_at).max();
         let Some((newest, _)) = applied().rfind(|(_, it)| Some(it.time) >= values_at) else {
