@@ -24,7 +24,7 @@ fn every_command_that_opens_the_screen_shows_its_counts() {
             let first = command.split(' ').next().unwrap();
             if first == "demo" || first.contains(['.', '/']) {
                 let mut terminal = Terminal::start(&project, command, &[]);
-                terminal.shows(" same").press("\x03").ends_with(130);
+                terminal.shows(" new").press("\x03").ends_with(130);
                 opened += 1;
             } else if let Some((command, file)) = command.split_once(" > ") {
                 project.write(file, &project.run(command).expect(0, &[]).stdout);
