@@ -90,7 +90,8 @@ def test_a_backup_is_never_replaced_and_a_rollback_needs_one(engine, tmp_path):
 def test_a_rollback_stops_while_a_listed_fact_points_at_a_new_row(engine, tmp_path):
     changed = MIGRATIONS["new-columns"][1] | FACTS
     release = Release(engine, tmp_path, CUSTOMER, changed)
-    engine.run(Project(tmp_path, model({"sk": "key integer"}, stage="fact_sales"), "f").sql(engine.dialect, part="stage"))
+    sales = Project(tmp_path, model({"sk": "key integer"}, stage="fact_sales"), "sales")
+    engine.run(sales.sql(engine.dialect, part="stage"))
     engine.insert("fact_sales", [{"sk": 1}, {"sk": 6}])
     release.assert_stops("newer-facts")
     engine.run("DELETE FROM fact_sales WHERE sk = 6;")
