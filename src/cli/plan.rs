@@ -69,7 +69,7 @@ fn run_on_folder(arguments: &Arguments) -> Result<Status> {
         let Some(Present { file, .. }) = found else { return Ok(Reported::deleted(path, true)) };
         let (plan, override_run) = preview(arguments, path, what_if.adjustments().model(&file, &[])?)?;
         let report = report(arguments, &plan, override_run.as_ref())?;
-        Ok(Reported::new(path, report.standing(), !plan.stops(), &report))
+        Ok(Reported::new(path, report.standing(), !plan.stops() && plan.sample().is_none(), &report))
     };
     folder::report(entries_in(path, None)?, None, arguments.format.format, &reported)
 }

@@ -90,7 +90,8 @@ impl Input {
     }
 
     pub fn model_name(&self) -> String {
-        if self.piped.is_some() { names::UNNAMED.to_owned() } else { names::model_name(&self.path) }
+        let path = self.declared().map_or(&*self.path, |table| Path::new(table.name.bare()));
+        if self.piped.is_some() { names::UNNAMED.to_owned() } else { names::model_name(path) }
     }
 
     /// For a model in `folder`.

@@ -62,6 +62,7 @@ fn a_sample_of_files_has_whole_members_and_passes_no_gate() {
     assert!((70..130).contains(&members), "{members}");
     assert_eq!([&plan["summary"]["type2"], &plan["target"]["rows"]], [members; 2]);
     assert_eq!(finding(&plan, "sample")["severity"], "warning");
+    project.run("plan . --sample 25%").expect(1, &["FAIL", "In a sample of 25%"]);
     project.run("diff model.yaml --set name=type2").expect(0, &["PASS"]);
     project.run("diff model.yaml --set name=type2 --sample 25%").expect(1, &["FAIL", "only a sample of 25%"]);
 }
