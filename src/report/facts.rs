@@ -151,8 +151,10 @@ pub fn caveats(diff: &Diff, restatement: &Restatement) -> Vec<String> {
                 "Members that this load lacks have another {it} that would be restated when they next arrive."
             )
         }),
-        some(ledger.rows_without_version())
-            .map(|it| format!("The figures leave out {it} that no version joins to.")),
+        some(ledger.rows_without_version()).map(|it| match diff.proposed.sample() {
+            Some(share) => format!("The figures are those of a sample of {share} of the members, and leave out {it}."),
+            None => format!("The figures leave out {it} that no version joins to."),
+        }),
         (!diff.proposed.comparison.spec.has_source).then(|| {
             "There is no source, so every current member is taken to arrive as it is stored.".to_owned()
         }),

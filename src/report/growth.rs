@@ -23,7 +23,8 @@ pub fn in_words(growth: &Growth, is_change: bool) -> Vec<String> {
         (true, true) => ", with or without this change".to_owned(),
         (true, false) => format!(" with this change, and {} without it", in_a_year(base)),
     };
-    let outlook = format!("The table has {now}. In a year it would have {about} {later}{against}.");
+    let table = estimate.sample.map_or("The table".to_owned(), |share| format!("A sample of {share} of the members"));
+    let outlook = format!("{table} has {now}. In a year it would have {about} {later}{against}.");
     let unseen = (!unseen_columns.is_empty()).then(|| {
         format!(
             "The stored versions do not show how often {} changes, so its versions are not counted. \
@@ -66,6 +67,7 @@ pub(super) fn json(growth: &Growth) -> Value {
             "basis": if matches!(estimate.basis, Basis::Replay(_)) { "replay" } else { "start_dates" },
             "from": estimate.period[0].date().to_string(),
             "until": estimate.period[1].date().to_string(),
+            "sample": estimate.sample.map(|share| share.to_string()),
             "now": estimate.now,
             "base": estimate.in_a_year[0],
             "proposed": estimate.in_a_year[1],

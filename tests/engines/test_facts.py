@@ -1,10 +1,11 @@
-"""`--part rekey`, held to what `check` finds in the same facts."""
+"""`--part rekey` and the sums of a live fact table, held to what an extract of the same facts gives."""
 
 import json
 from datetime import date, datetime
 
+import live
 import pytest
-from examples import CUSTOMER, FIRST, INTERVAL, SECOND, model
+from examples import CUSTOMER, FIRST, INTERVAL, SECOND, customers, model
 from product import Project, assert_same_rows, typed_rows, write_csv
 from warehouse import REAL, STAND_INS, Warehouse, on
 
@@ -110,3 +111,40 @@ def test_a_rekey_does_not_depend_on_the_sessions_zone(engine, tmp_path):
     engine.set_zone("Asia/Tokyo")
     engine.run(sales.project.sql(engine.dialect, part="rekey"))
     assert_same_rows(sales.rows(), sales.after)
+
+
+THIRD = customers("K1,Ada,Kiev", "K2,Bob,Graz", "K3,Cy,Lima", "K4,Di,Rome")
+FLIP = ["--set", "city=type1", "--load-time", "2026-03-01"]
+
+
+@on(["postgres15", "duckdb", "sqlite"])
+@pytest.mark.parametrize("case", ["dates", "timestamps", "day-numbers", "zones"])
+def test_a_warehouse_sums_and_checks_the_facts_as_an_extract_does(engine, case, tmp_path):
+    sales = Sales(engine, tmp_path, case)
+    sales.warehouse.stage(THIRD)
+    found, model_path = sales.findings(), sales.project.path
+    files = ["--source", sales.warehouse.source, "--target", sales.warehouse.target]
+    restated = live.report(tmp_path, "diff", model_path, *FLIP, *files)["facts"]
+    assert restated[0]["rows_restated"] == sum(row["buyer"] in (1, 2, 4) for row in sales.before)
+    (tmp_path / "sales.csv").unlink()
+    for address in live.addresses(engine, tmp_path):
+        assert live.report(tmp_path, "diff", model_path, *FLIP, "--connection", "dw", DW=address)["facts"] == restated
+        checked = live.run(tmp_path, "check", model_path, "--connection=dw", "--format=json", allowed=(1,), DW=address)
+        assert counts(checked.stdout) == found
+
+
+@on(["postgres15"])
+def test_a_warehouse_sums_exactly_and_a_table_that_it_lacks_fails_the_check(engine, tmp_path):
+    sales = Sales(engine, tmp_path, "dates")
+    sales.warehouse.stage(THIRD)
+    engine.run(
+        """CREATE TABLE stg.wide (sk int, "Units" int, rate float8, fee money, exact numeric);
+        INSERT INTO stg.wide SELECT 1, 2000000000, 0.1, 1234.567, 0.000000000000000001 FROM generate_series(1, 3)"""
+    )
+    wide = {"name": "wide", "table": "stg.wide", "key": "sk", "measures": ["units", "rate", "fee", "exact"]}
+    project = Project(tmp_path, sales.project.model | {"connection": "dw", "facts": [wide, {"name": "gone"}]})
+    address = live.addresses(engine, tmp_path)[0]
+    summed, gone = live.report(tmp_path, "diff", project.path, *FLIP, DW=address)["facts"]
+    assert summed["measures_restated"] == {"units": 6_000_000_000, "rate": 0.3, "fee": 3703.71, "exact": 3e-18}
+    assert gone["rows_restated"] is None and "fact_gone" in gone["error"]
+    assert "fact_gone" in live.run(tmp_path, "check", project.path, allowed=(2,), DW=address).stdout

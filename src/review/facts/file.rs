@@ -4,14 +4,14 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::ledger::{DatedFacts, Entry, Ledger, Versions};
+use super::ledger::{Dated, DatedFact, Entry, Ledger, Versions, no_column};
 use crate::compare::micros;
 use crate::model::{FactTable, SnapshotFile};
 use crate::progress::Progress;
 use crate::snapshot;
 use crate::table::{Field, Table};
 use crate::value::ValueType;
-use crate::words::{nearest, visible};
+use crate::words::visible;
 
 /// Rows between two looks at whether the job is still wanted.
 const ROWS_IN_A_STEP: usize = 1 << 16;
@@ -36,11 +36,7 @@ pub fn read(
 /// A sum that leaves out a cell would be wrong without a sign of it.
 fn ensure_whole(table: &Table, wanted: &[Field]) -> Result<()> {
     if let Some(lacking) = wanted.iter().find(|field| table.position(&field.name).is_none()) {
-        let meant = nearest(&lacking.name, table.fields.iter().map(|field| field.name.as_str()));
-        let way_out = meant.map_or("name one of its columns under `facts`".to_owned(), |name| {
-            format!("did you mean {}?", visible(name))
-        });
-        bail!("it has no column {}; {way_out}", lacking.name);
+        bail!(no_column(&lacking.name, table.fields.iter().map(|field| field.name.as_str())));
     }
     for (field, flaws) in wanted.iter().zip(&table.flaws) {
         if let Some(&row) = flaws.bad.first() {
@@ -55,7 +51,7 @@ fn sum(facts: &FactTable, table: &Table, versions: &Versions, progress: &Progres
     let name = table.origin.path.file_name().unwrap_or_default().to_string_lossy();
     let (mut ledger, mut sums) = (Ledger::new(facts, visible(&name).into(), versions), Vec::new());
     let found: Vec<Option<u32>> = table.par_rows().map(|row| versions.row(row.cell(0))).collect();
-    ledger.dated.reserve_exact(if facts.time.is_some() { table.len() } else { 0 });
+    let mut dated = Vec::with_capacity(if facts.time.is_some() { table.len() } else { 0 });
     for (at, (row, version)) in table.rows().zip(found).enumerate() {
         if at % ROWS_IN_A_STEP == 0 {
             progress.advance(0)?;
@@ -65,9 +61,10 @@ fn sum(facts: &FactTable, table: &Table, versions: &Versions, progress: &Progres
         // A date key such as -1 stands for an unknown time.
         let time = facts.time.as_ref().and_then(|_| cells.next()?).filter(|it| !it.starts_with(b"-"));
         let time = time.and_then(micros);
-        ledger.dated.extend(version.zip(time).map(|(row, time)| DatedFacts { row, line, time }));
+        dated.extend(version.zip(time).map(|(row, time)| DatedFact { row, line, time }));
         let entry = Entry { key, version, line, rows: 1, span: time.map(|time| [time; 2]) };
         ledger.enter(entry, cells, &mut sums).with_context(|| format!("line {line}"))?;
     }
+    ledger.dated = Dated::Kept(dated);
     Ok(ledger)
 }

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::ledger::Ledger;
+use super::ledger::{Dated, DatedFact, Ledger};
+use super::live;
 use super::ledgers::Ledgers;
 use super::validity::{Interval, Validity};
 use crate::compare::{MemberId, Micros, micros_of, moment};
@@ -45,7 +46,9 @@ pub fn as_stored(plan: &Plan, ledgers: &Ledgers, progress: &Progress) -> Result<
                 continue;
             }
         };
-        found.extend(strays(ledger));
+        let [unmatched, keyless] = strays(ledger);
+        // A sample lacks the versions of every other member.
+        found.extend(plan.sample().is_none().then_some(unmatched).into_iter().chain([keyless]));
         let Some(validity) = validity(plan, ledger) else { continue };
         let is_in_doubt = |&row: &u32| {
             let span = ledger.spans[row as usize];
@@ -54,7 +57,7 @@ pub fn as_stored(plan: &Plan, ledgers: &Ledgers, progress: &Progress) -> Result<
         let members =
             plan.comparison.members().filter(|&it| plan.comparison.target_rows(it).iter().any(is_in_doubt));
         let histories = members.map(|member| stored_history(plan, member)).collect_vec();
-        found.extend(misplaced(ledger, validity, &histories, |_, _| true, "", progress)?);
+        found.extend(misplaced((plan, ledger, validity), &histories, |_, _| true, "", progress)?);
     }
     Ok(found.into_iter().filter(|finding| finding.count > 0).collect())
 }
@@ -74,7 +77,7 @@ pub fn after_the_load(plan: &Plan, ledgers: &Ledgers, progress: &Progress) -> Re
             .collect::<Result<_>>()?;
         let histories = runs.into_iter().flatten().collect_vec();
         let was_right = |row, time| validity.covers(stored(plan, row), time);
-        found.extend(misplaced(ledger, validity, &histories, was_right, "after the load: ", progress)?);
+        found.extend(misplaced((plan, ledger, validity), &histories, was_right, "after the load: ", progress)?);
     }
     Ok(found.into_iter().filter(|finding| finding.count > 0).collect())
 }
@@ -162,48 +165,41 @@ fn loaded_histories(plan: &Plan, members: &[MemberId]) -> Result<Vec<History>> {
 
 /// Those of the `wanted` facts of these members that their own version does not cover.
 fn misplaced(
-    ledger: &Ledger,
-    validity: Validity,
+    (plan, ledger, validity): (&Plan, &Ledger, Validity),
     histories: &[History],
     wanted: impl Fn(u32, Micros) -> bool,
     when: &str,
     progress: &Progress,
 ) -> Result<[Finding; 2]> {
-    let mut in_doubt = HashMap::default();
-    for (history, version) in histories.iter().flat_map(|history| history.iter().map(move |it| (history, it)))
-    {
-        let Some((row, span)) = version.row.and_then(|row| Some((row, ledger.spans[row as usize]?))) else {
-            continue;
-        };
-        if !validity.covers_all(version.interval, span, ledger.has_only_dates) {
-            in_doubt.insert(row, (history, version));
-        }
-    }
+    let versions = histories.iter().flat_map(|history| history.iter().map(move |version| (history, version)));
+    let in_doubt = versions.filter_map(|(history, version)| {
+        let (row, span) = version.row.and_then(|row| Some((row, ledger.spans[row as usize]?)))?;
+        (!validity.covers_all(version.interval, span, ledger.has_only_dates)).then_some((row, (history, version)))
+    });
+    let in_doubt: HashMap<u32, _> = in_doubt.collect();
     let [mut wrong, mut outside] = [(); 2].map(|()| (0, Vec::new()));
-    progress.advance(0)?;
-    for facts in ledger.dated.iter().take_while(|_| !in_doubt.is_empty()) {
-        let Some(&(history, own)) = in_doubt.get(&facts.row) else { continue };
-        if validity.covers(own.interval, facts.time) || !wanted(facts.row, facts.time) {
-            continue;
+    let mut judge = |DatedFact { row, line, time }, facts: usize| {
+        let Some(&(history, own)) = in_doubt.get(&row) else { return };
+        if validity.covers(own.interval, time) || !wanted(row, time) {
+            return;
         }
-        let right = history.iter().find(|version| validity.covers(version.interval, facts.time));
+        let right = history.iter().find(|version| validity.covers(version.interval, time));
         let (rows, examples) = if right.is_some() { &mut wrong } else { &mut outside };
-        *rows += 1;
+        *rows += facts;
         if examples.len() < EXAMPLES {
-            let valid = match right {
-                Some(Version { row: Some(_), key, .. }) => {
-                    format!("the version with key {} was valid", visible(key))
-                }
-                Some(_) => "a version that the load inserts was valid".to_owned(),
-                None => "its member had no version".to_owned(),
-            };
-            let detail = format!("it is dated {}, when {valid}", moment_in_words(moment(facts.time)));
-            examples.push(Example {
-                file: ledger.origin.clone(),
-                line: facts.line,
-                key: visible(&own.key).into(),
-                detail,
-            });
+            let (file, key) = (ledger.origin.clone(), visible(&own.key).into());
+            examples.push(Example { file, line, key, detail: dated_in_words(time, right) });
+        }
+    };
+    match &ledger.dated {
+        _ if in_doubt.is_empty() => {}
+        Dated::Kept(facts) => facts.iter().for_each(|&fact| judge(fact, 1)),
+        Dated::InWarehouse(connection, table) => {
+            let rows: HashMap<&str, u32> = in_doubt.iter().map(|(&row, (_, it))| (&*it.key, row)).collect();
+            let keys = rows.keys().copied().sorted().collect_vec();
+            live::each_time(&plan.model, connection, table, &keys, progress, &mut |key, time, facts| {
+                rows.get(key).inspect(|&&row| judge(DatedFact { row, line: 0, time }, facts));
+            })?;
         }
     }
     Ok([
@@ -225,4 +221,13 @@ fn misplaced(
             outside.1,
         ),
     ])
+}
+
+fn dated_in_words(time: Micros, valid: Option<&Version>) -> String {
+    let valid = match valid {
+        Some(Version { row: Some(_), key, .. }) => format!("the version with key {} was valid", visible(key)),
+        Some(_) => "a version that the load inserts was valid".to_owned(),
+        None => "its member had no version".to_owned(),
+    };
+    format!("it is dated {}, when {valid}", moment_in_words(moment(time)))
 }

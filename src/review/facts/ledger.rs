@@ -5,10 +5,12 @@ use foldhash::HashMap;
 
 use super::totals::{Total, Totals};
 use crate::compare::{DAY, Micros};
-use crate::model::{FactTable, HousekeepingColumn};
+use crate::model::{Connection, FactTable, HousekeepingColumn};
 use crate::plan::{EXAMPLES, Example, Plan};
+use crate::sql::LiveFacts;
 use crate::table::{Cell, Field};
 use crate::value::Amount;
+use crate::words::{cell, nearest, visible};
 
 pub struct Ledger {
     pub facts: FactTable,
@@ -23,7 +25,7 @@ pub struct Ledger {
     pub(super) unmatched: Strays,
     pub(super) keyless: Strays,
     pub measures: Vec<Measure>,
-    pub(super) dated: Vec<DatedFacts>,
+    pub(super) dated: Dated,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,9 +42,15 @@ pub(super) struct Strays {
     pub examples: Vec<Example>,
 }
 
-/// Some facts of one time that point at one version.
+/// Where the time of each fact is to be found.
+pub(super) enum Dated {
+    Kept(Vec<DatedFact>),
+    InWarehouse(Connection, Box<LiveFacts>),
+}
+
+/// A fact with a time, and the target's row that it points at.
 #[derive(Clone, Copy)]
-pub(super) struct DatedFacts {
+pub(super) struct DatedFact {
     pub row: u32,
     pub line: u32,
     pub time: Micros,
@@ -68,6 +76,7 @@ pub(super) struct Versions<'a> {
 impl<'a> Versions<'a> {
     pub fn of(plan: &'a Plan) -> Result<Self> {
         ensure!(plan.model.snapshots.target.is_some(), "there is no target for them to point at");
+        ensure!(!plan.is_in_warehouse(), "--in-warehouse reads no versions for them to point at; leave it out");
         let target = &plan.comparison.target;
         let name = plan.model.housekeeping.name(HousekeepingColumn::SurrogateKey).unwrap_or_default();
         let at = target
@@ -99,7 +108,7 @@ impl Ledger {
             unmatched: strays(),
             keyless: strays(),
             measures: facts.measures.iter().map(measure).collect(),
-            dated: Vec::new(),
+            dated: Dated::Kept(Vec::new()),
         }
     }
 
@@ -113,14 +122,14 @@ impl Ledger {
     ) -> Result<()> {
         sums.clear();
         sums.push(Amount::of_count(entry.rows));
-        for (measure, cell) in self.measures.iter_mut().zip(measures) {
-            sums.push(cell.map_or(Ok(Amount::ZERO), |text| measure.take(text))?);
+        for (measure, value) in self.measures.iter_mut().zip(measures) {
+            sums.push(value.map_or(Ok(Amount::ZERO), |text| measure.take(text))?);
         }
         let Some(row) = entry.version.map(|row| row as usize) else {
             let strays = if entry.key.is_some() { &mut self.unmatched } else { &mut self.keyless };
             strays.total.add(sums);
             if strays.examples.len() < EXAMPLES {
-                let key = crate::words::cell(entry.key.map(String::from_utf8_lossy).as_deref());
+                let key = cell(entry.key.map(String::from_utf8_lossy).as_deref());
                 strays.examples.push(Example {
                     file: self.origin.clone(),
                     line: entry.line,
@@ -175,5 +184,12 @@ impl Measure {
 
     pub fn is_rounded(&self) -> bool {
         self.decimals > Amount::DECIMALS
+    }
+}
+
+pub(super) fn no_column<'a>(name: &str, columns: impl Iterator<Item = &'a str>) -> String {
+    match nearest(name, columns) {
+        Some(meant) => format!("it has no column {name}; did you mean {}?", visible(meant)),
+        None => format!("it has no column {name}; name one of its columns under `facts`"),
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::file;
+use super::{file, live};
 use super::ledger::{Ledger, Versions};
-use crate::model::FactTable;
+use crate::model::{Connection, FactTable};
 use crate::plan::Plan;
 use crate::progress::Progress;
 
@@ -16,7 +16,7 @@ pub struct Ledgers(pub Vec<(FactTable, Result<Arc<Ledger>, Unread>)>);
 
 #[derive(Debug, strum::Display)]
 pub enum Unread {
-    #[strum(to_string = "the model names no `path` to read them from")]
+    #[strum(to_string = "the model names neither a `path` nor a connection to read them from")]
     NothingNamed,
     #[strum(to_string = "their file lies outside the model's repository, so a review does not quote it")]
     Withheld,
@@ -25,14 +25,21 @@ pub enum Unread {
 }
 
 impl Ledgers {
-    /// Fails only if it is cancelled.
+    /// Facts come from where the target does, if they can. Fails only if it is cancelled.
     pub fn read(plan: &Plan, may_quote: &dyn Fn(&Path) -> bool, progress: &Progress) -> Result<Self> {
-        let read = |facts: &FactTable| match &facts.file {
-            None => Err(Unread::NothingNamed),
-            Some(file) if !may_quote(&file.path) => Err(Unread::Withheld),
-            Some(file) => Versions::of(plan)
-                .and_then(|versions| file::read(facts, file, &versions, progress))
-                .map_err(Unread::Failed),
+        let is_live = plan.model.snapshots.target.as_ref().is_some_and(|target| !target.is_on_disk());
+        let read = |facts: &FactTable| {
+            let versions = || Versions::of(plan);
+            let ledger = match (&facts.file, &plan.model.connection) {
+                (file, Some(name)) if is_live || file.is_none() => {
+                    let connection = Connection::Named(name.clone());
+                    versions().and_then(|versions| live::read(&plan.model, facts, connection, &versions, progress))
+                }
+                (Some(file), _) if !may_quote(&file.path) => return Err(Unread::Withheld),
+                (Some(file), _) => versions().and_then(|versions| file::read(facts, file, &versions, progress)),
+                (None, _) => return Err(Unread::NothingNamed),
+            };
+            ledger.map_err(Unread::Failed)
         };
         let ledgers =
             plan.model.facts.iter().map(|facts| (facts.clone(), read(facts).map(Arc::new))).collect();

@@ -8,6 +8,7 @@ mod file;
 pub mod keys;
 mod ledger;
 mod ledgers;
+mod live;
 mod readings;
 mod restatement;
 mod restater;

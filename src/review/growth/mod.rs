@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::diff::Diff;
 use super::replay::Replay;
-use crate::model::Role;
+use crate::model::{Role, Share};
 use crate::plan::Plan;
 use crate::progress::Progress;
 use crate::project::Dated;
@@ -40,6 +40,8 @@ pub struct Estimate {
     pub unseen_columns: Vec<String>,
     /// Whether nothing says when members arrived, so that new ones are left out.
     pub lacks_arrivals: bool,
+    /// Set if the figures are those of only some members.
+    pub sample: Option<Share>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,27 +60,32 @@ impl Estimate {
         may_read: &dyn Fn(&Path) -> bool,
         progress: &Progress,
     ) -> Result<Growth> {
+        if diff.proposed.is_in_warehouse() {
+            return Ok(Err("Growth is not estimated, since --in-warehouse reads no versions.".to_owned()));
+        }
         let plans = [diff.base.as_ref().unwrap_or(&diff.proposed), &diff.proposed];
         let mut unseen_columns = unseen_columns(plans);
         let own =
             (!Arc::ptr_eq(&plans[0].comparison, &plans[1].comparison)).then(|| StoredPace::of(plans[0]));
         let mut pace = stored.pace([own.as_ref().unwrap_or(stored), stored], plans);
-        let mut sample = Arc::clone(&diff.proposed.comparison.target);
+        let mut measured = Arc::clone(&diff.proposed.comparison.target);
+        // A replay takes every member, so its pace would not fit a sample's rows.
         if (pace.is_err() || !unseen_columns.is_empty())
+            && diff.proposed.sample().is_none()
             && let Some((replayed, table)) = replayed(plans, may_read, progress)?
         {
-            sample = if has_rows(&diff.proposed) { sample } else { table };
-            (pace, unseen_columns) = (Ok(Pace { rows_now: sample.len(), ..replayed }), Vec::new());
+            measured = if has_rows(&diff.proposed) { measured } else { table };
+            (pace, unseen_columns) = (Ok(Pace { rows_now: measured.len(), ..replayed }), Vec::new());
         }
         Ok(pace.map(|Pace { basis, period, rows_now, rows_added }| {
             let in_a_year = [0, 1].map(|side| {
                 let rows =
                     rows_now + (rows_added[side] as f64 * DAYS_IN_A_YEAR / days(period)).round() as usize;
-                Size { rows, bytes: size::of(&sample, Some(&plans[side].model), rows) }
+                Size { rows, bytes: size::of(&measured, Some(&plans[side].model), rows) }
             });
-            let now = Size { rows: rows_now, bytes: size::of(&sample, None, rows_now) };
+            let now = Size { rows: rows_now, bytes: size::of(&measured, None, rows_now) };
             let lacks_arrivals = stored.lacks_arrivals && matches!(basis, Basis::StartDates(_));
-            Self { basis, period, now, in_a_year, unseen_columns, lacks_arrivals }
+            Self { basis, period, now, in_a_year, unseen_columns, lacks_arrivals, sample: diff.proposed.sample() }
         }))
     }
 }
