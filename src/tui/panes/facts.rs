@@ -59,11 +59,11 @@ impl Facts {
             },
         );
         let question = (same(diff), same(ledgers));
-        if Restater::follows_routes(diff) {
+        if Restater::follows_routes(diff) || ledgers.readable().next().is_none() {
             self.restated.ask(jobs, ("Restating", Pace::Frame), question, move |(diff, _), _| {
                 Ok(restater.restate(diff))
             });
-        } else if diff.proposed.is_sample_sized() || workspace.tab == Pane::Reports {
+        } else if !self.awaits_the_pane(workspace) {
             self.restated.ask(
                 jobs,
                 ("Running both loads", Pace::Stoppable),
@@ -86,6 +86,13 @@ impl Facts {
         self.loaded_keys.ask(jobs, job, (same(plan), same(ledgers)), |(plan, ledgers), progress| {
             fact_keys::after_the_load(plan, ledgers, progress)
         });
+    }
+
+    /// Whether both loads would have to be run, which in a large dimension is done only on request.
+    pub fn awaits_the_pane(&self, workspace: &Workspace) -> bool {
+        let has_facts = self.ledgers().is_some_and(|ledgers| ledgers.readable().next().is_some());
+        let is_slow = |diff: &Arc<Diff>| !diff.proposed.is_sample_sized() && !Restater::follows_routes(diff);
+        has_facts && workspace.tab != Pane::Reports && workspace.preview.diff().is_some_and(is_slow)
     }
 
     pub fn ledgers(&self) -> Option<&Ledgers> {

@@ -101,6 +101,10 @@ impl Reports {
 
     /// Its largest move, for the summary.
     pub fn in_brief(&self, workspace: &Workspace) -> Option<Line<'static>> {
+        // Silence would read as "nothing is restated".
+        if self.facts.restatements(workspace).is_none() && self.facts.awaits_the_pane(workspace) {
+            return Some(text::line("Open Reports to see what this change restates.", theme::MUTED));
+        }
         let restatement = self.restated(workspace)?;
         let mut shifts = restatement.columns.iter().flat_map(|it| words::shifts(&restatement.ledger, it));
         let (first, has_more) = (shifts.next()?, shifts.next().is_some());

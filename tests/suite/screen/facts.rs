@@ -1,5 +1,6 @@
 use super::Driver;
 use crate::facts::{FACTS, SALES, shop};
+use crate::project::Project;
 
 #[test]
 fn the_first_flip_of_the_sample_says_what_moves() {
@@ -40,4 +41,16 @@ fn a_what_if_is_restated_by_running_both_loads() {
     let project = shop(FACTS, SALES);
     let mut driver = Driver::on(&project);
     driver.press("j j space L").answer("2026-04-01").shows(&["moves from Rome to Bern"]);
+}
+
+#[test]
+fn in_a_large_dimension_both_loads_are_run_only_for_the_pane() {
+    let rows = |row: fn(usize) -> String| (1..1500).map(row).collect::<String>();
+    let target = rows(|at| format!("{at},K{at},Ada,Oslo,2025-01-01,,true\n"));
+    let project = Project::of_customers(FACTS, &rows(|at| format!("K{at},Ada,Riga\n")), &target);
+    project.write("sales.csv", "customer_sk,day,amount\n7,2025-02-01,5\n");
+    let mut driver = Driver::on(&project);
+    driver.press("j j space").shows(&["5 of amount moves from Oslo to Riga"]);
+    driver.press("L").answer("2026-04-01").shows(&["Open Reports to see"]).lacks("5 of amount");
+    driver.press("]").shows(&["5 of amount moves from Oslo to Riga"]);
 }
