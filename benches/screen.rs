@@ -79,7 +79,7 @@ impl Bench {
                 self.session.handle(&Event::Key(KeyCode::Char(' ').into()));
                 self.session.await_counts(FOR_EVER);
                 self.draw()?;
-                self.expect("would be restated")?;
+                self.expect("moves from")?;
                 self.press("u")?;
                 self.measure(&format!("Flip {}, with what it restates", column.name), ROUNDS, " ", "u")?;
             }
