@@ -81,7 +81,8 @@ impl Breakdown {
         let left = self.open.iter().map(&mut left).collect_vec();
         let groups = || left.iter().copied().zip(self.open_totals.iter());
 
-        let (mut shifts, mut shifted) = (IndexSet::<_, FixedState>::default(), ledger.totals());
+        let mut shifts = IndexSet::with_capacity_and_hasher(self.open.len(), FixedState::default());
+        let mut shifted = ledger.totals();
         let mut restated = ledger.zero();
         for (values, sums) in groups().filter(|([before, after], _)| before != after) {
             shifted.add(shifts.insert_full(values).0, sums);

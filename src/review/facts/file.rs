@@ -9,11 +9,11 @@ use crate::compare::micros;
 use crate::model::{FactTable, SnapshotFile};
 use crate::progress::Progress;
 use crate::snapshot;
-use crate::table::{Field, Table};
+use crate::table::{AHEAD, Field, Table};
 use crate::value::ValueType;
 use crate::words::visible;
 
-/// Rows between two looks at whether the job is still wanted.
+/// The keys of this many rows are looked up on every core, and then their sums are added on one.
 const ROWS_IN_A_STEP: usize = 1 << 16;
 
 pub fn read(
@@ -50,20 +50,23 @@ fn ensure_whole(table: &Table, wanted: &[Field]) -> Result<()> {
 fn sum(facts: &FactTable, table: &Table, versions: &Versions, progress: &Progress) -> Result<Ledger> {
     let name = table.origin.path.file_name().unwrap_or_default().to_string_lossy();
     let (mut ledger, mut sums) = (Ledger::new(facts, visible(&name).into(), versions), Vec::new());
-    let found: Vec<Option<u32>> = table.par_rows().map(|row| versions.row(row.cell(0))).collect();
     let mut dated = Vec::with_capacity(if facts.time.is_some() { table.len() } else { 0 });
-    for (at, (row, version)) in table.rows().zip(found).enumerate() {
-        if at % ROWS_IN_A_STEP == 0 {
-            progress.advance(0)?;
+    let mut found = Vec::new();
+    for first in (0..table.len()).step_by(ROWS_IN_A_STEP) {
+        progress.advance(0)?;
+        let step = (first..table.len().min(first + ROWS_IN_A_STEP)).into_par_iter();
+        step.map(|at| versions.row(table.row(at).cell(0))).collect_into_vec(&mut found);
+        for (at, (&version, row)) in found.iter().zip(table.rows_from(first)).enumerate() {
+            found.get(at + AHEAD).copied().flatten().inspect(|&coming| ledger.prefetch(coming));
+            let (mut cells, line) = (row.cells(), table.line(first + at));
+            let key = cells.next().flatten();
+            // A date key such as -1 stands for an unknown time.
+            let time = facts.time.as_ref().and_then(|_| cells.next()?).filter(|it| !it.starts_with(b"-"));
+            let time = time.and_then(micros);
+            dated.extend(version.zip(time).map(|(row, time)| DatedFact { row, line, time }));
+            let entry = Entry { key, version, line, rows: 1, span: time.map(|time| [time; 2]) };
+            ledger.enter(entry, cells, &mut sums).with_context(|| format!("line {line}"))?;
         }
-        let (mut cells, line) = (row.cells(), table.line(at));
-        let key = cells.next().flatten();
-        // A date key such as -1 stands for an unknown time.
-        let time = facts.time.as_ref().and_then(|_| cells.next()?).filter(|it| !it.starts_with(b"-"));
-        let time = time.and_then(micros);
-        dated.extend(version.zip(time).map(|(row, time)| DatedFact { row, line, time }));
-        let entry = Entry { key, version, line, rows: 1, span: time.map(|time| [time; 2]) };
-        ledger.enter(entry, cells, &mut sums).with_context(|| format!("line {line}"))?;
     }
     ledger.dated = Dated::Kept(dated);
     Ok(ledger)

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
+use prefetch_index::prefetch_index;
 
 use super::totals::{Total, Totals};
 use crate::compare::{DAY, Micros};
@@ -9,7 +10,7 @@ use crate::model::{Connection, FactTable, HousekeepingColumn};
 use crate::plan::{EXAMPLES, Example, Plan};
 use crate::sql::LiveFacts;
 use crate::table::{Cell, Field};
-use crate::value::Amount;
+use crate::value::{Amount, ValueType};
 use crate::words::{cell, nearest, visible};
 
 pub struct Ledger {
@@ -70,7 +71,9 @@ pub(super) struct Entry<'a> {
 pub(super) struct Versions<'a> {
     pub key: &'a Field,
     count: usize,
-    rows: HashMap<&'a [u8], u32>,
+    /// An integer is held as one, so that a look-up need not fetch the target's row too.
+    numbered: HashMap<i64, u32>,
+    others: HashMap<&'a [u8], u32>,
 }
 
 impl<'a> Versions<'a> {
@@ -82,16 +85,26 @@ impl<'a> Versions<'a> {
         let at = target
             .position(name)
             .with_context(|| format!("the target has no column {name} for facts to point at"))?;
-        let mut rows = HashMap::with_capacity_and_hasher(target.len(), Default::default());
+        let (numbered, others) = Default::default();
+        let mut versions = Self { key: &target.fields[at], count: target.len(), numbered, others };
         for (row, key) in (0..).zip(target.rows()).filter_map(|(row, cells)| Some((row, cells.cell(at)?))) {
-            rows.entry(key).or_insert(row);
+            match versions.number(key) {
+                Some(number) => versions.numbered.entry(number).or_insert(row),
+                None => versions.others.entry(key).or_insert(row),
+            };
         }
-        Ok(Self { key: &target.fields[at], count: target.len(), rows })
+        Ok(versions)
+    }
+
+    #[inline]
+    fn number(&self, key: &[u8]) -> Option<i64> {
+        (self.key.value_type == ValueType::Integer).then(|| atoi::atoi(key)).flatten()
     }
 
     #[inline]
     pub fn row(&self, key: Cell) -> Option<u32> {
-        self.rows.get(key?).copied()
+        let key = key?;
+        self.number(key).map_or_else(|| self.others.get(key), |number| self.numbered.get(&number)).copied()
     }
 }
 
@@ -146,6 +159,13 @@ impl Ledger {
             self.has_only_dates &= first % DAY == 0 && last % DAY == 0;
         }
         Ok(())
+    }
+
+    /// Starts to fetch from memory what an entry for this row of the target adds to.
+    #[inline]
+    pub(super) fn prefetch(&self, row: u32) {
+        self.by_version.prefetch(row as usize);
+        prefetch_index(&self.spans, row as usize);
     }
 
     /// The facts that point at no version, which a report's join leaves out.

@@ -1,5 +1,10 @@
 //! The sums of some facts, and many such sums side by side.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use prefetch_index::prefetch_index;
+
 use crate::value::Amount;
 
 /// The number of facts, and then the sum of each measure.
@@ -61,6 +66,11 @@ impl Totals {
         add(&mut self.sums[end - self.width..end], sums);
     }
 
+    #[inline]
+    pub fn prefetch(&self, at: usize) {
+        prefetch_index(&self.sums, at * self.width);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &[Amount]> {
         self.sums.chunks(self.width)
     }
@@ -68,8 +78,8 @@ impl Totals {
     /// The numbers of the totals that matter most to a reader: by the first measure, and then by the rows.
     pub fn largest(&self, how_many: usize) -> Vec<usize> {
         let size = |sums: &[Amount]| (sums.get(1).map(|first| first.abs()), sums[0]);
-        let ranked = self.iter().enumerate().map(|(at, sums)| (std::cmp::Reverse(size(sums)), at));
-        itertools::Itertools::k_smallest(ranked, how_many).map(|(_, at)| at).collect()
+        let ranked = self.iter().enumerate().map(|(at, sums)| (Reverse(size(sums)), at));
+        ranked.k_smallest(how_many).map(|(_, at)| at).collect()
     }
 }
 
