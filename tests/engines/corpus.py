@@ -1,6 +1,6 @@
 """Models for the parsers and the type checker: each with a base to migrate from."""
 
-from examples import AWKWARD_NAMES, EVERY_FEATURE, OWN_NAMES, OWN_TYPES, named
+from examples import AWKWARD_NAMES, EVERY_FEATURE, OWN_NAMES, OWN_TYPES, model, named
 from invent import Inventor
 from product import Project
 from test_cases import CASES, read_model
@@ -27,6 +27,18 @@ BROAD = ["every-feature", "awkward-names", "own-names", "core-type1-only", "core
 BROAD += ["new-columns", "versions-and-hashes", "gains-key", "own-types", "seed-1", "seed-2"]
 
 
+def rekey_scripts(project, dialect):
+    """A fact table with each kind of time, and its rekey by each."""
+    key = project.model["housekeeping"]["surrogate_key"]
+    times = {"as_day": "date", "as_time": "timestamp", "as_instant": "timestamptz", "as_number": "integer"}
+    columns = {"buyer": "key " + (key.get("type", "integer") if isinstance(key, dict) else "integer")}
+    table = model(columns | {name: f"type1 {kind}" for name, kind in times.items()}, stage="sales")
+    yield "facts", Project(project.folder, table, "sales").sql(dialect, part="stage")
+    given = ["as_day", "as_time", *({"name": name, "type": kind} for name, kind in times.items())]
+    facts = [{"name": f"f{at}", "table": "sales", "key": "buyer", "time": time} for at, time in enumerate(given)]
+    yield "rekey", Project(project.folder, project.model | {"facts": facts}, "rekeyed").sql(dialect, part="rekey")
+
+
 def scripts(name, dialect, forms, folder):
     """Every part and form, in an order in which each finds the tables that it reads."""
     base, project = Project(folder, MODELS[name][0], "base"), Project(folder, MODELS[name][1])
@@ -38,6 +50,8 @@ def scripts(name, dialect, forms, folder):
         yield part, project.sql(dialect, part=part)
     for form in forms:
         yield form, project.sql(dialect, form=form)
+    if name in ("every-feature", "own-types"):
+        yield from rekey_scripts(project, dialect)
     if name in BROAD:
         if {"valid_to", "current"} & set(project.housekeeping):
             yield "repair", project.sql(dialect, "--merge-identical", "--remove-empty", part="repair")
