@@ -152,7 +152,9 @@ pub fn caveats(diff: &Diff, restatement: &Restatement) -> Vec<String> {
             )
         }),
         some(ledger.rows_without_version()).map(|it| match diff.proposed.sample() {
-            Some(share) => format!("The figures are those of a sample of {share} of the members, and leave out {it}."),
+            Some(share) => {
+                format!("The figures are those of a sample of {share} of the members, and leave out {it}.")
+            }
             None => format!("The figures leave out {it} that no version joins to."),
         }),
         (!diff.proposed.comparison.spec.has_source).then(|| {

@@ -23,7 +23,8 @@ pub fn in_words(growth: &Growth, is_change: bool) -> Vec<String> {
         (true, true) => ", with or without this change".to_owned(),
         (true, false) => format!(" with this change, and {} without it", in_a_year(base)),
     };
-    let table = estimate.sample.map_or("The table".to_owned(), |share| format!("A sample of {share} of the members"));
+    let table =
+        estimate.sample.map_or("The table".to_owned(), |share| format!("A sample of {share} of the members"));
     let outlook = format!("{table} has {now}. In a year it would have {about} {later}{against}.");
     let unseen = (!unseen_columns.is_empty()).then(|| {
         format!(

@@ -21,7 +21,7 @@ use crate::model::{Column, DeclaredTable, Fill, FilledColumn, Model};
 use crate::value::{Moment, ValueType};
 use context::SqlContext;
 pub use ddl::{Drift, drift, unknown_value};
-pub use queries::{BadCells, Counting, Counts, sample};
+pub use queries::{BadCells, Counting, Counts, LiveFacts, sample};
 pub use request::{Form, Part, Repairs, Request};
 use syntax::Sql;
 

@@ -9,7 +9,7 @@ use super::driver::Driver;
 use super::duckdb::DuckDb;
 use super::engines::Engine;
 use super::postgres::Postgres;
-use crate::model::{Connection, DialectName, Filler, LiveTable, TableName};
+use crate::model::{Connection, DeclaredColumn, DialectName, Filler, LiveTable, TableName};
 use crate::progress::{Cancelled, Progress};
 use crate::sql::dialect::Dialect;
 use crate::table::{Field, Required, Table};
@@ -63,6 +63,21 @@ impl Warehouse {
             Ok(table)
         });
         typed.with_context(|| format!("a query failed on {}", self.connection))
+    }
+
+    /// The same for columns of any type, which have these names and are first made readable.
+    pub fn select(
+        &mut self,
+        sql: &str,
+        columns: &[(String, ValueType)],
+        progress: &Progress,
+    ) -> Result<Table> {
+        let readable = |(name, of): &(String, ValueType)| {
+            let declared = DeclaredColumn { value_type: Some(*of), ..DeclaredColumn::default() };
+            format!("{} AS {name}", (Engine::of(self.dialect).readable)(format!("RESULTS.{name}"), &declared))
+        };
+        let query = format!("SELECT {} FROM ({sql}) AS RESULTS", columns.iter().map(readable).format(", "));
+        self.query(&query, &columns.iter().map(|(_, of)| *of).collect_vec(), progress)
     }
 
     /// The one row of a query whose columns are all counts. A NULL is 0.

@@ -6,10 +6,11 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::ledger::{Dated, DatedFact, Ledger};
-use super::live;
 use super::ledgers::Ledgers;
+use super::live;
 use super::validity::{Interval, Validity};
 use crate::compare::{MemberId, Micros, micros_of, moment};
+use crate::listing::at_most;
 use crate::model::HousekeepingColumn::{SurrogateKey, ValidFrom, ValidTo};
 use crate::model::Role;
 use crate::plan::{EXAMPLES, Example, Finding, Page, Plan, Record, Severity};
@@ -77,7 +78,13 @@ pub fn after_the_load(plan: &Plan, ledgers: &Ledgers, progress: &Progress) -> Re
             .collect::<Result<_>>()?;
         let histories = runs.into_iter().flatten().collect_vec();
         let was_right = |row, time| validity.covers(stored(plan, row), time);
-        found.extend(misplaced((plan, ledger, validity), &histories, was_right, "after the load: ", progress)?);
+        found.extend(misplaced(
+            (plan, ledger, validity),
+            &histories,
+            was_right,
+            "after the load: ",
+            progress,
+        )?);
     }
     Ok(found.into_iter().filter(|finding| finding.count > 0).collect())
 }
@@ -174,7 +181,8 @@ fn misplaced(
     let versions = histories.iter().flat_map(|history| history.iter().map(move |version| (history, version)));
     let in_doubt = versions.filter_map(|(history, version)| {
         let (row, span) = version.row.and_then(|row| Some((row, ledger.spans[row as usize]?)))?;
-        (!validity.covers_all(version.interval, span, ledger.has_only_dates)).then_some((row, (history, version)))
+        (!validity.covers_all(version.interval, span, ledger.has_only_dates))
+            .then_some((row, (history, version)))
     });
     let in_doubt: HashMap<u32, _> = in_doubt.collect();
     let [mut wrong, mut outside] = [(); 2].map(|()| (0, Vec::new()));
@@ -186,7 +194,7 @@ fn misplaced(
         let right = history.iter().find(|version| validity.covers(version.interval, time));
         let (rows, examples) = if right.is_some() { &mut wrong } else { &mut outside };
         *rows += facts;
-        if examples.len() < EXAMPLES {
+        if examples.len() < at_most(EXAMPLES) {
             let (file, key) = (ledger.origin.clone(), visible(&own.key).into());
             examples.push(Example { file, line, key, detail: dated_in_words(time, right) });
         }

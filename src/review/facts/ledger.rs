@@ -6,6 +6,7 @@ use prefetch_index::prefetch_index;
 
 use super::totals::{Total, Totals};
 use crate::compare::{DAY, Micros};
+use crate::listing::at_most;
 use crate::model::{Connection, FactTable, HousekeepingColumn};
 use crate::plan::{EXAMPLES, Example, Plan};
 use crate::sql::LiveFacts;
@@ -79,7 +80,10 @@ pub(super) struct Versions<'a> {
 impl<'a> Versions<'a> {
     pub fn of(plan: &'a Plan) -> Result<Self> {
         ensure!(plan.model.snapshots.target.is_some(), "there is no target for them to point at");
-        ensure!(!plan.is_in_warehouse(), "--in-warehouse reads no versions for them to point at; leave it out");
+        ensure!(
+            !plan.is_in_warehouse(),
+            "--in-warehouse reads no versions for them to point at; leave it out"
+        );
         let target = &plan.comparison.target;
         let name = plan.model.housekeeping.name(HousekeepingColumn::SurrogateKey).unwrap_or_default();
         let at = target
@@ -141,7 +145,7 @@ impl Ledger {
         let Some(row) = entry.version.map(|row| row as usize) else {
             let strays = if entry.key.is_some() { &mut self.unmatched } else { &mut self.keyless };
             strays.total.add(sums);
-            if strays.examples.len() < EXAMPLES {
+            if strays.examples.len() < at_most(EXAMPLES) {
                 let key = cell(entry.key.map(String::from_utf8_lossy).as_deref());
                 strays.examples.push(Example {
                     file: self.origin.clone(),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{file, live};
 use super::ledger::{Ledger, Versions};
+use super::{file, live};
 use crate::model::{Connection, FactTable};
 use crate::plan::Plan;
 use crate::progress::Progress;
@@ -33,10 +33,13 @@ impl Ledgers {
             let ledger = match (&facts.file, &plan.model.connection) {
                 (file, Some(name)) if is_live || file.is_none() => {
                     let connection = Connection::Named(name.clone());
-                    versions().and_then(|versions| live::read(&plan.model, facts, connection, &versions, progress))
+                    versions()
+                        .and_then(|versions| live::read(&plan.model, facts, connection, &versions, progress))
                 }
                 (Some(file), _) if !may_quote(&file.path) => return Err(Unread::Withheld),
-                (Some(file), _) => versions().and_then(|versions| file::read(facts, file, &versions, progress)),
+                (Some(file), _) => {
+                    versions().and_then(|versions| file::read(facts, file, &versions, progress))
+                }
                 (None, _) => return Err(Unread::NothingNamed),
             };
             ledger.map_err(Unread::Failed)

@@ -16,12 +16,23 @@ use crate::words::visible;
 /// Few enough for any warehouse's limit on the length of a query.
 const KEYS_IN_A_QUERY: usize = 10_000;
 
-pub fn read(model: &Model, facts: &FactTable, connection: Connection, versions: &Versions, progress: &Progress) -> Result<Ledger> {
+pub fn read(
+    model: &Model,
+    facts: &FactTable,
+    connection: Connection,
+    versions: &Versions,
+    progress: &Progress,
+) -> Result<Ledger> {
     let mut warehouse = Warehouse::open(&connection, progress)?;
     let located = warehouse.locate(&model.live_table(connection.clone(), &facts.table), progress)?;
     let column = |name: &String| {
         let lacks = || no_column(name, located.declared.columns.iter().map(|it| it.name.as_str()));
-        located.declared.column(name).cloned().with_context(lacks).with_context(|| format!("cannot read {}", facts.table))
+        located
+            .declared
+            .column(name)
+            .cloned()
+            .with_context(lacks)
+            .with_context(|| format!("cannot read {}", facts.table))
     };
     let live = LiveFacts {
         dialect: warehouse.dialect,
@@ -33,14 +44,21 @@ pub fn read(model: &Model, facts: &FactTable, connection: Connection, versions: 
     let (query, columns) = live.sums(model);
     let table = warehouse.select(&query, &columns, progress)?;
 
-    let (mut ledger, mut sums) = (Ledger::new(facts, visible(&facts.table.to_string()).into(), versions), Vec::new());
+    let (mut ledger, mut sums) =
+        (Ledger::new(facts, visible(&facts.table.to_string()).into(), versions), Vec::new());
     for row in table.rows() {
         let mut cells = row.cells();
         let [key, rows] = [(); 2].map(|()| cells.next().flatten());
         let [first, last] = [(); 2].map(|()| live.time.as_ref().and_then(|_| cells.next()?));
         // A date key that is no date says nothing about the others of its version.
-        let span = first.zip(last).map(|(first, last)| [micros(first).unwrap_or(Micros::MIN / 2), micros(last).unwrap_or(Micros::MAX / 2)]);
-        ledger.enter(Entry { key, version: versions.row(key), line: 0, rows: number(rows), span }, cells, &mut sums)?;
+        let span = first.zip(last).map(|(first, last)| {
+            [micros(first).unwrap_or(Micros::MIN / 2), micros(last).unwrap_or(Micros::MAX / 2)]
+        });
+        ledger.enter(
+            Entry { key, version: versions.row(key), line: 0, rows: number(rows), span },
+            cells,
+            &mut sums,
+        )?;
     }
     // The times between a version's first and last are unseen.
     ledger.has_only_dates = live.time_type() != ValueType::Timestamp;

@@ -85,7 +85,15 @@ impl Estimate {
             });
             let now = Size { rows: rows_now, bytes: size::of(&measured, None, rows_now) };
             let lacks_arrivals = stored.lacks_arrivals && matches!(basis, Basis::StartDates(_));
-            Self { basis, period, now, in_a_year, unseen_columns, lacks_arrivals, sample: diff.proposed.sample() }
+            Self {
+                basis,
+                period,
+                now,
+                in_a_year,
+                unseen_columns,
+                lacks_arrivals,
+                sample: diff.proposed.sample(),
+            }
         }))
     }
 }

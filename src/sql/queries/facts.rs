@@ -33,19 +33,9 @@ impl LiveFacts {
     /// For each key: itself, the number of facts, their first and last time if they have one, and the sum of each measure.
     pub fn sums(&self, model: &Model) -> TypedQuery {
         let cx = &self.context(model);
-        let extremes = self.time(cx).map(|time| ["MIN", "MAX"].map(|it| (call!(it, &time), self.time_type())));
-        let sum = |measure: &DeclaredColumn| {
-            let decimals = match measure.value_type {
-                Some(ValueType::Integer) => Some(0),
-                Some(ValueType::Decimal { scale, .. }) => Some(scale),
-                Some(ValueType::Float) => Some(DECIMALS_OF_A_FLOAT),
-                _ => None,
-            };
-            // SQL Server sums an integer in its own type, which soon overflows.
-            let value = column(cx, measure);
-            let value = decimals.map_or(value.clone(), |decimals| (cx.dialect.values.round)(value, 38, decimals));
-            (call!("SUM", value), ValueType::Numeric)
-        };
+        let extremes =
+            self.time(cx).map(|time| ["MIN", "MAX"].map(|it| (call!(it, &time), self.time_type())));
+        let sum = |measure| (exact_sum(cx, measure), ValueType::Numeric);
         let others = extremes.into_iter().flatten().chain(self.measures.iter().map(sum)).collect();
         self.grouped(cx, Vec::new(), None, others)
     }
@@ -61,7 +51,9 @@ impl LiveFacts {
 
     pub fn time_type(&self) -> ValueType {
         let declared = self.time.as_ref().and_then(|time| time.value_type);
-        declared.filter(|it| matches!(it, ValueType::Date | ValueType::Integer)).unwrap_or(ValueType::Timestamp)
+        declared
+            .filter(|it| matches!(it, ValueType::Date | ValueType::Integer))
+            .unwrap_or(ValueType::Timestamp)
     }
 
     fn context<'a>(&self, model: &'a Model) -> SqlContext<'a> {
@@ -78,18 +70,38 @@ impl LiveFacts {
         })
     }
 
-    fn grouped(&self, cx: &SqlContext, filter: Vec<Expr>, also_by: Option<Expr>, others: Vec<(Expr, ValueType)>) -> TypedQuery {
+    fn grouped(
+        &self,
+        cx: &SqlContext,
+        filter: Vec<Expr>,
+        also_by: Option<Expr>,
+        others: Vec<(Expr, ValueType)>,
+    ) -> TypedQuery {
         let key = column(cx, &self.key);
         // Another loader's hashes have any length.
         let key_type = Some(cx.model.housekeeping_type(SurrogateKey)).filter(|it| !it.is_text());
-        let first = [(key.clone(), key_type.unwrap_or(ValueType::TEXT)), ("COUNT(*)".into(), ValueType::Integer)];
-        let columns = first.into_iter().chain(others).enumerate().map(|(at, it)| (format!("c{at}"), it)).collect_vec();
+        let first =
+            [(key.clone(), key_type.unwrap_or(ValueType::TEXT)), ("COUNT(*)".into(), ValueType::Integer)];
+        let columns =
+            first.into_iter().chain(others).enumerate().map(|(at, it)| (format!("c{at}"), it)).collect_vec();
         let select = Select::new(columns.iter().map(|(name, (value, _))| value.clone().named(name)))
             .from(&self.table, FACT)
             .filter(filter)
             .group_by([key].into_iter().chain(also_by).collect());
         (Sql::from(select).to_string(), columns.into_iter().map(|(name, (_, of))| (name, of)).collect())
     }
+}
+
+fn exact_sum(cx: &SqlContext, measure: &DeclaredColumn) -> Expr {
+    let decimals = match measure.value_type {
+        None | Some(ValueType::Numeric) => return call!("SUM", column(cx, measure)),
+        Some(ValueType::Integer) => 0,
+        Some(ValueType::Decimal { scale, .. }) => scale,
+        Some(_) => DECIMALS_OF_A_FLOAT,
+    };
+    // SQL Server sums an integer in its own type, which soon overflows, and SQLite sums a decimal as a float.
+    let sum = call!("SUM", (cx.dialect.values.round)(column(cx, measure), 38, decimals));
+    if decimals == 0 { sum } else { call!("ROUND", sum, usize::from(decimals)) }
 }
 
 fn column(cx: &SqlContext, declared: &DeclaredColumn) -> Expr {
