@@ -47,7 +47,7 @@ class Sales:
     def __init__(self, engine, folder, case):
         settings, kind, is_declared, facts = CASES[case]
         time = {"name": "sold", "type": kind} if is_declared else "sold"
-        listed = {"name": "sales", "table": "stg.sales", "key": "buyer", "time": time, "measures": ["amount"]}
+        listed = {"name": "sales", "table": "fact_sales", "key": "buyer", "time": time, "measures": ["amount"]}
         definition = CUSTOMER | settings | {"rules": {"unknown_member": True}}
         self.project = Project(folder, definition | {"facts": [listed | {"path": "sales.csv"}]})
         self.engine, self.warehouse = engine, Warehouse(engine, self.project)
@@ -57,7 +57,7 @@ class Sales:
         self.warehouse.snapshot()
 
         columns = {"sale": "key integer", "buyer": "type1 integer", "sold": f"type1 {kind}"}
-        table = Project(folder, model(columns | {"amount": "type1 decimal(12,2)"}, stage="stg.sales"), "table")
+        table = Project(folder, model(columns | {"amount": "type1 decimal(12,2)"}, stage="fact_sales"), "table")
         engine.run(table.sql(engine.dialect, part="stage"))
         self.types = table.stage_types()
 
@@ -67,10 +67,10 @@ class Sales:
 
         self.before = typed_rows([row(at, key, time) for at, (key, time, _) in enumerate(facts)], self.types)
         self.after = typed_rows([row(at, key, time) for at, (_, time, key) in enumerate(facts)], self.types)
-        engine.insert("stg.sales", self.before)
+        engine.insert("fact_sales", self.before)
 
     def rows(self):
-        return typed_rows(self.engine.rows("stg.sales"), self.types)
+        return typed_rows(self.engine.rows("fact_sales"), self.types)
 
     def findings(self):
         """The counts that `check` gives for an extract."""
