@@ -82,7 +82,12 @@ impl<'a> Values<'a> {
     }
 
     /// Where a row differs from any of these points.
-    pub fn with_any(&mut self, timeline: &Timeline, row: usize, points: impl Iterator<Item = usize>) -> MaskId {
+    pub fn with_any(
+        &mut self,
+        timeline: &Timeline,
+        row: usize,
+        points: impl Iterator<Item = usize>,
+    ) -> MaskId {
         match points.at_most_one() {
             Ok(only) => only.map_or(MaskId::EMPTY, |at| self.between(timeline, row, self.of_point[at])),
             Err(several) => self.compared(timeline, row, &several.map(|at| self.of_point[at]).collect_vec()),

@@ -188,9 +188,11 @@ pub struct Identity {
     pub explicit_insert: fn(&str, Sql) -> Sql,
     /// Whether such an insert must list its columns.
     pub lists_columns: bool,
-    /// A query for the columns of a table that have none of these names.
-    pub other_columns: Option<fn(&Catalogued, &[String]) -> Select>,
+    pub other_columns: Option<OtherColumns>,
 }
+
+/// A query for the columns of a table that have none of these names.
+pub type OtherColumns = fn(&Catalogued, &[String]) -> Select;
 
 pub enum PrimaryKey {
     /// These words after the column's type.
