@@ -126,7 +126,7 @@ fn main() -> Result<()> {
     bench.press("u")?;
     bench.measure("Flip Type 2 to Type 1", ROUNDS, " ", "u")?;
     bench.measure("Flip back at once", ROUNDS, "  ", "")?;
-    bench.measure("Change pane, from Flip diff to Rows", ROUNDS, " [", "u")?;
+    bench.measure("Change pane, from Flip diff to Load", ROUNDS, " [", "u")?;
     bench.press("\t")?;
     bench.measure("Scroll a line", ROUNDS, "j", "")?;
     bench.measure("Jump to the end", ROUNDS, "G", "g")?;
@@ -136,5 +136,5 @@ fn main() -> Result<()> {
     bench.measure("Search every member", SLOW_ROUNDS, "/0123", "\x1b")?;
     bench.measure("Sort the changed members", SLOW_ROUNDS, "Sgjj\n", "\x1b")?;
     bench.measure("Sort every member", SLOW_ROUNDS, "ogj\nSgjj\n", "\x1b")?;
-    bench.expect("Rows")
+    bench.expect("[Rows]")
 }

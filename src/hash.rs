@@ -15,7 +15,7 @@ pub type HexHash = [u8; 64];
 pub struct RowHash {
     /// Positions in `Model::columns`.
     pub columns: Vec<usize>,
-    /// Differs between column lists, so that a hash made under other markings never matches.
+    /// Differs between column lists, so that a hash made under other change types never matches.
     pub digest: String,
 }
 

@@ -31,6 +31,16 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// `A`, `A and B`, or `A, B and 3 more columns` if there are more than `most`.
+pub fn column_list(names: &[impl AsRef<str>], most: usize) -> String {
+    let mut parts: Vec<String> = names.iter().take(most).map(|name| visible(name.as_ref()).into()).collect();
+    parts.extend((names.len() > most).then(|| count(names.len() - most, "more column")));
+    match parts.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
 /// Spells out the characters that a terminal would obey or hide, so that users' text stays text.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let hidden = |c: char| {

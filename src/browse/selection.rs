@@ -58,7 +58,7 @@ impl Selection {
         self.searched_and_sorted(plan, by_outcome.concat(), progress)
     }
 
-    /// Of the members that fare otherwise than under the base.
+    /// Of the members whose outcome is not the base's.
     pub fn moved(&self, diff: &Diff, progress: &Progress) -> Result<Vec<Moved>> {
         let plan = &diff.proposed;
         let mut moved = diff.moved.clone();

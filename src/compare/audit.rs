@@ -97,7 +97,7 @@ impl Audit {
     }
 }
 
-/// The places where one version hands over to the next.
+/// The places where one version ends and the next starts.
 #[derive(Default)]
 struct Joints {
     as_modelled: usize,

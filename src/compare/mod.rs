@@ -1,6 +1,6 @@
 //! Joins source and target once, and records for each member which columns differ on which version.
 //!
-//! Nothing here depends on a marking other than the key, so a flip reuses the whole of it.
+//! Nothing here depends on a change type other than the key, so a flip reuses the whole of it.
 
 mod audit;
 mod differ;

@@ -1,4 +1,4 @@
-//! Boils each member down to what any marking needs to route it. Members with equal profiles are
+//! Boils each member down to what any change types need to route it. Members with equal profiles are
 //! counted together, so a flip looks at a few thousand profiles and not at a million members.
 
 use std::sync::{Mutex, PoisonError};
@@ -28,14 +28,14 @@ pub enum MemberStatus {
     },
     #[default]
     Absent,
-    /// Stopped under any marking.
+    /// Stopped under any change types.
     Broken(Stop),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Profile {
     pub status: MemberStatus,
-    /// The conditions that do not depend on markings.
+    /// The conditions that do not depend on change types.
     pub conditions: Conditions,
     /// Whether its current version is neither a tombstone nor a placeholder.
     pub is_live: bool,

@@ -62,7 +62,7 @@ impl Draft {
             return vec![Entry::new("housekeeping", "{}").because("the target has none")];
         }
         let entries = self.housekeeping.iter().map(|(&purpose, column)| column.entry(purpose));
-        block("housekeeping", entries, "the load fills these")
+        block("housekeeping", entries, "the load writes these itself")
     }
 
     fn timeline_entries(&self) -> impl Iterator<Item = Entry> {

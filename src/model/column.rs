@@ -109,15 +109,15 @@ impl Change {
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Key => "Identifies the member.",
-            Self::Type0 => "Keeps its first value; a change is disregarded.",
-            Self::Fixed => "Must not change; a change stops the load.",
+            Self::Key => "The business key, which identifies a member.",
+            Self::Type0 => "It keeps its first value, and a change is ignored.",
+            Self::Fixed => "It must not change, and a change stops the load.",
             Self::Type1 => "A change overwrites the old value in place.",
             Self::Type2 => "A change expires the current version and inserts a new one.",
             Self::Type3 => "A change overwrites, and a second column keeps the old value.",
             Self::Type6 => "As Type 2, and a second column has today's value on every version.",
-            Self::Audit => "Is not compared; written when its row is inserted or overwritten.",
-            Self::InsertOnly => "Is not compared; written only when a row is inserted.",
+            Self::Audit => "It is not compared, and is written with any insert or overwrite.",
+            Self::InsertOnly => "It is not compared, and is written only on insert.",
         }
     }
 }

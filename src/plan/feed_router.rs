@@ -5,7 +5,7 @@ use crate::compare::{Cut, Mask, Masks, Story};
 use crate::model::{Change, Column, Feed, Late, Model, OnDelete};
 use crate::rules::{Route, Stop};
 
-/// The markings as masks.
+/// The change types as masks.
 pub struct FeedRouter {
     type2: Mask,
     fixed: Mask,

@@ -29,6 +29,8 @@ pub struct Finding {
     pub examples: Vec<Example>,
     /// What to do about it.
     pub remedy: String,
+    /// The model's columns whose options could mend it.
+    pub columns: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,6 +58,7 @@ impl Finding {
             message: visible(message).into(),
             examples: Vec::new(),
             remedy: visible(remedy).into(),
+            columns: Vec::new(),
         }
     }
 
@@ -63,6 +66,10 @@ impl Finding {
     #[must_use]
     pub fn redacted(&self, why: &str) -> Self {
         Self::new(self.severity, self.code, self.count, &format!("found {}", count(self.count, "time")), why)
+    }
+
+    pub(super) fn about(self, columns: Vec<String>) -> Self {
+        Self { columns, ..self }
     }
 
     pub(super) fn with(self, examples: impl IntoIterator<Item = Example>) -> Self {

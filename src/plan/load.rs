@@ -181,7 +181,7 @@ impl Plan {
         })
     }
 
-    /// Members that fare alike, and how many they are.
+    /// Members with the same route, and how many they are.
     pub(crate) fn groups(&self) -> impl Iterator<Item = (&Profile, &Routed, usize)> {
         let excepted = self.exceptions.keys().counts_by(|&member| self.comparison.profile_id(member));
         let by_profile = self.comparison.profiles().zip(&self.by_profile).enumerate();

@@ -2,12 +2,15 @@
 
 use itertools::Itertools;
 
+use super::finding::Example;
 use super::load::Plan;
 use crate::compare::{MemberId, Place};
 use crate::model::HousekeepingColumn;
 use crate::rules::{Condition, Route};
 use crate::table::{Cell, Table};
 use crate::words;
+
+const NAMED_IN_A_REASON: usize = 5;
 
 /// A difference that the load acts on. Values are as people write them.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +38,8 @@ pub struct PastValue {
 impl Cause {
     /// `Retail → Online`
     pub fn arrow(&self) -> String {
-        let version = self.in_version.as_ref().map(|start| format!(", {start} row")).unwrap_or_default();
+        let version =
+            self.in_version.as_ref().map(|start| format!(" in the version of {start}")).unwrap_or_default();
         format!("{} → {}{version}", words::cell(self.old.as_deref()), words::cell(self.new.as_deref()))
     }
 }
@@ -69,10 +73,14 @@ impl Plan {
     /// Why the member has its outcome, as a sentence.
     pub fn reason(&self, member: MemberId) -> String {
         if self.model.feed.is_some() && !self.route(member).is_missing() {
-            return self.feed_reason(member);
+            let causes = self.causes(member);
+            let names = causes.iter().map(|cause| &self.model.columns[cause.column].name).collect_vec();
+            let differ =
+                format!(" Its newest values differ in {}.", words::column_list(&names, NAMED_IN_A_REASON));
+            return self.feed_reason(member) + if names.is_empty() { "" } else { &differ };
         }
         let routed = self.routed(member);
-        let conditions = routed.because.iter().map(|condition| condition.in_words()).join(", and ");
+        let conditions = routed.because.iter().map(|&it| self.condition_in_words(member, it)).join(", and ");
         let why = match routed.route {
             Route::Stop(stop) if conditions.is_empty() => stop.cause(),
             Route::Missing | Route::Kept => "it is current and the source lacks it",
@@ -104,6 +112,47 @@ impl Plan {
             Route::Unchanged | Route::Absent => "its values stay",
         };
         format!("Because {why}, {then}.")
+    }
+
+    /// A difference is told by the names of its columns.
+    fn condition_in_words(&self, member: MemberId, condition: Condition) -> String {
+        let is_on_expired = condition == Condition::HistoryDiffers;
+        let causes = self.causes(member).into_iter().filter(|it| it.in_version.is_some() == is_on_expired);
+        let columns = causes.map(|cause| &self.loadable.columns[cause.column]);
+        let columns = columns.filter(|column| condition.watches(&self.loadable, column));
+        let names = columns.map(|it| format!("{} ({})", it.name, self.model.label(it.change))).collect_vec();
+        let version = match condition {
+            _ if names.is_empty() => return condition.in_words().to_owned(),
+            Condition::HistoryDiffers => "an expired version",
+            Condition::UncheckedDiffers => "its current version, and the loader does not compare that",
+            _ => "its current version",
+        };
+        let verb = if names.len() == 1 { "differs" } else { "differ" };
+        format!("{} {verb} from {version}", words::column_list(&names, NAMED_IN_A_REASON))
+    }
+
+    /// The member that a finding's example points at. It looks at every member.
+    pub fn member_of(&self, example: &Example) -> Option<MemberId> {
+        let comparison = &self.comparison;
+        let has_the_row = |&member: &MemberId| {
+            let incoming = comparison.source_rows(member).iter().map(|&row| row as usize);
+            let stored = comparison.target_rows(member).iter().map(|&row| row as usize);
+            let incoming = incoming.filter(|&row| comparison.source.line(row) == example.line);
+            let stored = stored.filter(|&row| comparison.target.line(row) == example.line);
+            let keys = incoming.map(|row| self.source_key(row)).chain(stored.map(|row| self.target_key(row)));
+            { keys }.any(|key| key == example.key)
+        };
+        // A row that is dropped or repeated belongs to no member, but has a member's key.
+        let has_the_key = |&member: &MemberId| self.key(member) == example.key;
+        comparison.members().find(has_the_row).or_else(|| comparison.members().find(has_the_key))
+    }
+
+    /// The member that has a stored version with this surrogate key. It looks at every member.
+    pub fn member_with_version(&self, surrogate_key: &str) -> Option<MemberId> {
+        let target = &self.comparison.target;
+        let field = target.position(self.model.housekeeping.name(HousekeepingColumn::SurrogateKey)?)?;
+        let row = target.rows().position(|row| row.text(field) == Some(surrogate_key))? as u32;
+        self.comparison.members().find(|&member| self.comparison.target_rows(member).contains(&row))
     }
 
     /// The compared columns in which the member differs from the source, those that decide its route first.

@@ -72,7 +72,7 @@ impl OverrideRun {
     pub fn finding(&self) -> Option<Finding> {
         let members = self.disagreements.len();
         let message = format!(
-            "{} leaves {} otherwise than the generated load would",
+            "{} leaves {} with other rows than the generated load would",
             self.path.display(),
             count(members, "member")
         );

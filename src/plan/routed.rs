@@ -36,24 +36,21 @@ pub struct Effect {
 const MANY_ROWS: u8 = 20;
 
 impl Effect {
+    /// `- expired, 3 new rows, late rows`
     pub fn label(self) -> String {
-        match (self.only_history, self.erases_history) {
-            (true, _) => "! history".to_owned(),
-            (false, true) => format!("{} ! history", self.outcome_label()),
-            (false, false) => self.outcome_label(),
-        }
+        format!("{}{}", self.outcome_label(), if self.erases_history { ", erases history" } else { "" })
     }
 
-    /// `- expire ×3 <` has three new rows, and a late one among its events.
+    /// Without what it erases.
     pub fn outcome_label(self) -> String {
-        let rows =
-            self.several_rows.map(|rows| format!(" ×{rows}{}", if rows == MANY_ROWS { "+" } else { "" }));
-        format!(
-            "{}{}{}",
-            self.outcome.label(),
-            rows.unwrap_or_default(),
-            if self.has_late_rows { " <" } else { "" }
-        )
+        let mut label = self.outcome.label().to_owned();
+        if self.only_history && !self.erases_history {
+            label += " on expired rows";
+        }
+        if let Some(rows) = self.several_rows {
+            label += &format!(", {rows}{} new rows", if rows == MANY_ROWS { " or more" } else { "" });
+        }
+        label + if self.has_late_rows { ", late rows" } else { "" }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Applies a model's markings to the profiles of a comparison.
+//! Applies a model's change types to the profiles of a comparison.
 
 use super::feed_router::FeedRouter;
 use super::routed::Routed;
@@ -6,7 +6,7 @@ use crate::compare::{Mask, Masks, MemberStatus, Profile};
 use crate::model::{Column, Model};
 use crate::rules::{Condition, Route, Routing};
 
-/// The markings as masks.
+/// The change types as masks.
 pub struct Router {
     routing: Routing,
     closes_missing: bool,

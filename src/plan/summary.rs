@@ -64,8 +64,8 @@ impl Summary {
             ("late rows", self.late_rows),
             ("rows inserted", self.rows_inserted),
             ("rows expired", self.rows_expired),
-            ("history rows overwritten", self.history_overwritten),
-            ("history rows at risk", self.history_at_risk),
+            ("expired rows updated", self.history_overwritten),
+            ("expired rows that lose a past value", self.history_at_risk),
         ]
     }
 }

@@ -82,7 +82,7 @@ impl DiffReport<'_> {
         });
         [
             Section::new(
-                "Members that fare otherwise",
+                "Members whose outcome changes",
                 [Block::table(&["was", "now", "members"], 2..3, kinds)],
             ),
             Section::new("Examples", [Block::table(&["key", "was", "now", "why"], 0..0, examples)]).folded(),
@@ -105,11 +105,16 @@ impl DiffReport<'_> {
             )
         });
         let has_override = self.diff().proposed.model.overrides.contains_key(&DialectName::Sqlite);
-        self.review.judgement.notes.iter().cloned().chain(stopped).chain(
-            has_override.then(|| {
+        self.review
+            .judgement
+            .notes
+            .iter()
+            .cloned()
+            .chain(stopped)
+            .chain(self.diff().overwritten_history_in_words())
+            .chain(has_override.then(|| {
                 "These counts are the generated load's; `scdtui plan` gives the override's.".to_owned()
-            }),
-        )
+            }))
     }
 }
 
@@ -139,7 +144,7 @@ impl Report for DiffReport<'_> {
                 [self.counts()].into_iter().chain(self.notes().map(Block::Line)),
             ),
             Section::new(
-                "History at risk, in expired rows",
+                "How many past values each model erases",
                 [Block::table(&["column", "base", "proposed"], 1..3, by_column)],
             ),
             Section::new(

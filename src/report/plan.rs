@@ -55,8 +55,9 @@ impl PlanReport<'_> {
         let load = if self.override_run.is_some() { "override" } else { "load" };
         let (inserted, expired) = (count(summary.rows_inserted, "row"), grouped(summary.rows_expired));
         let in_place = count(summary.type1 + summary.corrected, "member");
-        let erased = (summary.history_at_risk > 0)
-            .then(|| format!(" Past values on {} are at risk.", count(summary.history_at_risk, "row")));
+        let erased = (summary.history_at_risk > 0).then(|| {
+            format!(" {} would be erased.", count(self.plan.at_risk_by_column().iter().sum(), "past value"))
+        });
         let the = self
             .plan
             .sample()
@@ -88,7 +89,7 @@ impl PlanReport<'_> {
             let at_risk = self.plan.model.columns.iter().zip(self.plan.at_risk_by_column());
             let rows =
                 at_risk.map(|(it, rows)| vec![it.name.clone(), it.change.label().to_owned(), grouped(rows)]);
-            return Block::table(&["column", "change", "history rows at risk"], 2..3, rows);
+            return Block::table(&["column", "change", "past values erased"], 2..3, rows);
         }
         let columns = self.plan.model.columns.iter().zip(&self.plan.comparison.differing);
         let rows = columns.map(|(column, &differing)| {

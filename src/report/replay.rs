@@ -1,4 +1,4 @@
-//! A history rebuilt from dated snapshots, under one marking or two.
+//! A history rebuilt from dated snapshots, under one model or two.
 
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use crate::words::{count, grouped};
 
 pub struct ReplayReport<'a> {
     pub replay: &'a Replay,
-    /// The same past under the marking that the model is held against.
+    /// The same past under the model that the model is held against.
     pub base: Option<(&'a Replay, Tradeoff)>,
 }
 
@@ -117,7 +117,7 @@ impl ReplayReport<'_> {
         stops.into_iter().chain(warnings.into_iter().unique_by(|finding| finding.code)).collect()
     }
 
-    /// The evidence is about the marking that a change is held against.
+    /// The evidence is about the model that a change is held against.
     fn observed(&self) -> &Replay {
         self.base.as_ref().map_or(self.replay, |(base, _)| base)
     }

@@ -114,8 +114,8 @@ pub fn migration_steps(plan: &Plan, migration: &Migration) -> Vec<String> {
         format!("Change {} from {} to {}", column.name, old.type_in_words(), column.type_in_words())
     });
     let fill = plan.fill().map(|fill| {
-        let (versions, unfilled) = (count(fill.versions_without_fill, "more version"), count(fill.members_unfilled, "member"));
-        format!("Fill the new columns from the source; without that the load would make {versions}. It leaves {unfilled} unfilled")
+        let (versions, unfilled) = (count(fill.versions_without_fill, "new version"), count(fill.members_unfilled, "member"));
+        format!("Copy the new columns' values from the source, which avoids {versions}, and leave NULL for {unfilled} that the source lacks")
     });
     renamed.chain(added).chain(retyped).chain(fill).collect()
 }
@@ -126,7 +126,7 @@ pub fn evidence(model: &Model, evidence: &[Evidence]) -> Section {
         vec![
             column.name.clone(),
             model.label(column.change).to_owned(),
-            seen.in_words(column.change).join("; "),
+            seen.in_words(column.change).join(" "),
         ]
     });
     Section::new("What the data says", [Block::table(&["column", "change", "evidence"], 0..0, rows)]).folded()

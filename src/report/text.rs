@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::document::{Block, Document, Table, shortened};
 use crate::words::visible;
 
-const LONGEST_CELL: usize = 160;
+const LONGEST_CELL: usize = 240;
 const LONGEST_LINE: usize = 600;
 
 pub fn render(document: &Document) -> String {

@@ -17,6 +17,11 @@ const DAMAGE: [&str; 3] = ["overlapping-history", "inverted-history", "repeated-
 
 /// The plan's findings and the check's own, errors first.
 pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
+    check_beside(plan, fact_keys(plan, progress)?, progress)
+}
+
+/// For a caller that has already looked at the facts, which are slow to read.
+pub fn check_beside(plan: &Plan, of_facts: Vec<Finding>, progress: &Progress) -> Result<Vec<Finding>> {
     let mut found = plan.findings.clone();
     found.extend(awaited_migration(plan));
     found
@@ -26,7 +31,7 @@ pub fn check(plan: &Plan, progress: &Progress) -> Result<Vec<Finding>> {
         })
         .for_each(|finding| finding.severity = Severity::Error);
     found.extend(gaps(plan).into_iter().chain(needless_and_misnumbered(plan)));
-    found.extend(fact_keys(plan, progress)?);
+    found.extend(of_facts);
     if plan.comparison.spec.has_source && !plan.stops() {
         let first = Arc::new(load(plan, None, &mut found, progress)?);
         let again =

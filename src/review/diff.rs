@@ -9,10 +9,12 @@ use itertools::Itertools;
 use super::model_changes;
 use crate::compare::MemberId;
 use crate::migration::{Migration, former_positions};
+use crate::model::Column;
 use crate::plan::{Effect, PastValue, Plan, with_hashes_checked, without_hash_check};
 use crate::progress::Progress;
 use crate::rules::Outcome;
 use crate::sql::{self, Part, Request};
+use crate::words::column_list;
 
 pub struct Diff {
     /// `None` for a model that is new since the base.
@@ -20,7 +22,7 @@ pub struct Diff {
     pub proposed: Arc<Plan>,
     /// In words, one a line.
     pub model_changes: Vec<String>,
-    /// Every member of the proposed plan that fares otherwise, grouped as in `moves`.
+    /// Every member of the proposed plan whose outcome changes, grouped as in `moves`.
     pub moved: Vec<Moved>,
     pub moves: Vec<Move>,
     /// For each proposed column, the expired rows at risk under the base and under the proposal.
@@ -109,6 +111,23 @@ impl Diff {
     /// How many those are. One column's gain does not make up for another's loss.
     pub fn lost_value_count(&self) -> usize {
         self.at_risk.iter().map(|(before, now)| now.saturating_sub(*before)).sum()
+    }
+
+    /// Says so if a column starts to make versions, and its stored ones hold no true history.
+    pub fn overwritten_history_in_words(&self) -> Option<String> {
+        let base = &self.base.as_ref().filter(|_| !self.proposed.inputs.target.is_empty())?.model;
+        let model = &self.proposed.model;
+        let starts = |(column, former): &(&Column, Option<usize>)| {
+            column.change.makes_version() && former.is_some_and(|at| base.columns[at].change.overwrites())
+        };
+        let columns = model.columns.iter().zip(former_positions(model, base)).filter(starts);
+        let names = columns.map(|(column, _)| &column.name).collect_vec();
+        (!names.is_empty()).then(|| {
+            format!(
+                "Old versions hold overwritten values of {}, so true history starts now.",
+                column_list(&names, 3)
+            )
+        })
     }
 
     /// What the deployed table needs: against the target if there is one, and against the base for types.

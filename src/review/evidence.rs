@@ -61,37 +61,37 @@ impl Evidence {
         }
     }
 
-    /// Short clauses, such as `alone causes 56 of 168 versions`. None for a key.
+    /// A few sentences. None for a key.
     pub fn in_words(&self, change: Change) -> Vec<String> {
         if change == Change::Key {
             return Vec::new();
         }
         if self.changes == 0 {
-            return vec!["does not change in these snapshots".to_owned()];
+            return vec!["It does not change in these snapshots.".to_owned()];
         }
-        let mut clauses =
-            vec![format!("{} in {}", count(self.changes, "change"), count(self.members_changed, "member"))];
-        let verb = if change.makes_version() { "alone causes" } else { "as Type 2 would alone cause" };
-        clauses.push(format!(
-            "{verb} {} of {}",
-            grouped(self.versions_alone),
-            count(self.versions, "version")
-        ));
-        let kinds = [
-            (self.only_case_or_spaces, "only in case or spaces"),
-            (self.null_to_value, "only from NULL to a value"),
-            (self.flaps, "back to the value before"),
-        ];
-        let share = |changes| {
-            if changes == self.changes && changes > 1 { "all".to_owned() } else { grouped(changes) }
+        let (changes, members) = (count(self.changes, "change"), count(self.members_changed, "member"));
+        let versions = match change.makes_version() {
+            true => format!(
+                "It is the only cause of {} of the {}.",
+                grouped(self.versions_alone),
+                count(self.versions, "new version")
+            ),
+            false => format!("As Type 2, it would add {}.", count(self.versions_alone, "version")),
         };
-        clauses.extend(
-            kinds
-                .iter()
-                .filter(|(changes, _)| *changes > 0)
-                .map(|&(changes, kind)| format!("{} {kind}", share(changes))),
-        );
-        clauses
+        let kinds = [
+            (self.only_case_or_spaces, "only the case or the spaces differ"),
+            (self.null_to_value, "a NULL gets a value"),
+            (self.flaps, "the previous value comes back"),
+        ];
+        let kinds = kinds.into_iter().filter(|(changes, _)| *changes > 0).map(|(changes, kind)| {
+            let share =
+                if changes == self.changes { "every change".to_owned() } else { count(changes, "change") };
+            format!("In {share}, {kind}.")
+        });
+        [format!("The snapshots show {changes} to it, in {members}."), versions]
+            .into_iter()
+            .chain(kinds)
+            .collect()
     }
 }
 

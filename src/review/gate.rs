@@ -127,7 +127,7 @@ impl Review {
     }
 
     fn moved_members(&self) -> String {
-        format!("{} would fare otherwise", count(self.judgement.diff.moved.len(), "member"))
+        format!("the outcome changes for {}", count(self.judgement.diff.moved.len(), "member"))
     }
 
     fn stop(&self) -> Option<String> {

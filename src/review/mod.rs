@@ -19,7 +19,7 @@ mod scenario;
 mod shared_table;
 mod statement_diff;
 
-pub use check::check;
+pub use check::{check, check_beside};
 pub use diff::{Diff, Move, Moved};
 pub use evidence::Evidence;
 pub use facts::{

@@ -33,11 +33,11 @@ pub struct Replay {
     pub loads: Vec<ReplayedLoad>,
     /// The dimension after the last load that ran.
     pub table: Arc<Table>,
-    /// What the snapshots say about each column, whatever its marking.
+    /// What the snapshots say about each column, whatever its change type.
     pub evidence: Vec<Evidence>,
 }
 
-/// One marking against another over the same past.
+/// One model against another over the same past.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tradeoff {
     /// Negative if the proposal takes more rows.
@@ -63,13 +63,17 @@ impl Tradeoff {
         self.past_values_lost.iter().map(|(_, values)| values).sum()
     }
 
-    /// `56 rows saved, 61 past values lost`
+    /// `56 rows saved, 61 distinct past values lost over these loads`. A value that several versions hold counts once.
     pub fn in_words(&self) -> String {
         let rows = count(self.rows_saved.unsigned_abs() as usize, "row");
         let gained: usize = self.past_values_gained.iter().map(|(_, values)| values).sum();
         let gained = (gained > 0).then(|| format!(", {} gained", count(gained, "past value")));
         let spent = if self.rows_saved < 0 { "more" } else { "saved" };
-        format!("{rows} {spent}, {} lost{}", count(self.lost(), "past value"), gained.unwrap_or_default())
+        format!(
+            "{rows} {spent}, {} lost over these loads{}",
+            count(self.lost(), "distinct past value"),
+            gained.unwrap_or_default()
+        )
     }
 }
 

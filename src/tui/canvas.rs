@@ -22,6 +22,8 @@ pub struct Drawn {
     pub viewports: HashMap<Pane, Viewport>,
     /// Boxes and tab titles, the topmost last.
     pub targets: Vec<(Rect, Pane)>,
+    /// The lines that a click selects, each with its position in its pane's list.
+    pub items: Vec<(Rect, Pane, usize)>,
     pub caret: Option<Position>,
 }
 
@@ -150,14 +152,18 @@ impl Canvas<'_> {
 
     /// Also draws a scroll bar on the box's right edge.
     pub fn note_viewport(&mut self, pane: Pane, viewport: Viewport, lines: usize) {
-        let (area, height) = (viewport.area, usize::from(viewport.area.height));
+        self.scroll_bar(viewport.area, viewport.top, lines);
+        self.drawn.viewports.insert(pane, viewport);
+    }
+
+    pub fn scroll_bar(&mut self, area: Rect, top: usize, lines: usize) {
+        let height = usize::from(area.height);
         if lines > height && height > 0 {
             let length = (height * height / lines).max(1);
-            let start = ((height - length) * viewport.top).div_ceil(lines - height);
+            let start = ((height - length) * top.min(lines - height)).div_ceil(lines - height);
             for y in (area.y..area.bottom()).skip(start).take(length) {
                 self.buffer.cell_mut((area.right(), y)).map(|cell| cell.set_symbol("┃"));
             }
         }
-        self.drawn.viewports.insert(pane, viewport);
     }
 }

@@ -18,7 +18,7 @@ struct Tally {
     is_main: bool,
 }
 
-fn tallies() -> [Tally; 12] {
+fn tallies() -> [Tally; 11] {
     let tally = |mark, word, outcome, of| {
         let is_main = matches!(outcome, Outcome::New | Outcome::Type2 | Outcome::Type1);
         Tally { mark, word, style: theme::outcome(outcome), of, is_main }
@@ -27,17 +27,16 @@ fn tallies() -> [Tally; 12] {
         tally("x ", "stopped", Outcome::Stopped, |counts: &Summary| counts.stopped),
         tally("+ ", "new", Outcome::New, |counts| counts.new),
         tally("+ ", "returned", Outcome::Returned, |counts| counts.returned),
-        tally("- ", "expire", Outcome::Type2, |counts| counts.type2),
+        tally("- ", "expired", Outcome::Type2, |counts| counts.type2),
         tally("- ", "deleted", Outcome::Deleted, |counts| counts.deleted),
         tally("~ ", "Type 1", Outcome::Type1, |counts| counts.type1),
         tally("* ", "corrected", Outcome::Corrected, |counts| counts.corrected),
-        Tally {
-            style: theme::HISTORY,
-            ..tally("! ", "history rows overwritten", Outcome::Absent, |counts| counts.history_overwritten)
-        },
-        tally("< ", "late rows", Outcome::Missing, |counts| counts.late_rows),
+        tally("", "late rows", Outcome::Missing, |counts| counts.late_rows),
         tally("? ", "missing", Outcome::Missing, |counts| counts.missing),
-        Tally { style: theme::PLAIN, ..tally("", "same", Outcome::Unchanged, |counts| counts.unchanged) },
+        Tally {
+            style: theme::PLAIN,
+            ..tally("", "unchanged", Outcome::Unchanged, |counts| counts.unchanged)
+        },
         Tally { style: theme::MUTED, ..tally("from ", "events", Outcome::Unchanged, |counts| counts.events) },
     ]
 }

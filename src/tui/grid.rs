@@ -1,5 +1,7 @@
 //! A table with frozen columns on the left. Only the rows in view are made.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
@@ -21,16 +23,31 @@ pub struct Grid {
 
 impl Grid {
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, row: impl FnMut(usize) -> Cells) {
+        let window = canvas.scroll(self.pane).window(self.rows, self.body(area).height.into());
+        let viewport = self.draw_window(canvas, area, window, row);
+        canvas.note_viewport(self.pane, viewport, self.rows);
+    }
+
+    fn body(&self, area: Rect) -> Rect {
         let header_height = u16::from(!self.header.is_empty()).min(area.height);
-        let body = Rect { y: area.y + header_height, height: area.height - header_height, ..area };
-        let scroll = canvas.scroll(self.pane);
-        let window = scroll.window(self.rows, body.height.into());
+        Rect { y: area.y + header_height, height: area.height - header_height, ..area }
+    }
+
+    /// Draws just these rows, for a pane that has several grids.
+    pub fn draw_window(
+        &self,
+        canvas: &mut Canvas,
+        area: Rect,
+        window: Range<usize>,
+        row: impl FnMut(usize) -> Cells,
+    ) -> Viewport {
+        let (body, scroll) = (self.body(area), canvas.scroll(self.pane));
         let rows: Vec<Cells> = window.clone().map(row).collect();
         let header: Cells = self.header.iter().map(|name| text::line(name, theme::STRONG)).collect();
         let placement = Placement::new(&header, &rows, self.frozen, area.width.into());
         let (rightmost, places) = (placement.rightmost(), placement.places(scroll.left));
 
-        if header_height > 0 {
+        if body.y > area.y {
             let line = Rect { height: 1, ..area };
             draw_row(canvas, line, &places, header);
             let marks = [
@@ -44,13 +61,12 @@ impl Grid {
         let cursor = scroll.cursor.min(self.rows.saturating_sub(1));
         for ((at, cells), line) in window.clone().zip(rows).zip(body.rows()) {
             draw_row(canvas, line, &places, cells);
+            canvas.drawn.items.push((line, self.pane, at));
             if at == cursor && canvas.focus == self.pane {
                 canvas.buffer.set_style(line, theme::SELECTED_LINE);
             }
         }
-        let viewport =
-            Viewport { area: body, top: window.start, last: self.rows.saturating_sub(1), rightmost };
-        canvas.note_viewport(self.pane, viewport, self.rows);
+        Viewport { area: body, top: window.start, last: self.rows.saturating_sub(1), rightmost }
     }
 }
 
@@ -94,8 +110,8 @@ impl Placement {
         let is_tight = (0..columns).map(|at| whole(at) + 2).sum::<usize>() > room + 2;
         let fitted = |at: usize| match at {
             _ if !is_tight || at + 1 == columns => whole(at),
-            _ if at < frozen => whole(at).min(room / (frozen + 1).max(3) + 4),
-            _ => whole(at).min(room / 2),
+            _ if at < frozen => whole(at).min(room / (frozen + 1) + 4),
+            _ => values[at].min(room * 2 / 3).max(width(header, at)),
         };
         let gap = if is_tight && room < 70 { 1 } else { 2 };
         Self { widths: (0..columns).map(fitted).collect(), frozen: frozen.min(columns), gap, room }

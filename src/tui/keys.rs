@@ -1,4 +1,4 @@
-//! The one table of bindings. Dispatch, the footer, the help and `docs/keys.md` all read it.
+//! The one table of bindings. Dispatch, the footer, the list of commands and `docs/keys.md` all read it.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use itertools::Itertools;
@@ -12,8 +12,10 @@ use crate::model::Change;
 pub enum Action {
     Move(Motion),
     ScrollStatement(isize),
+    CycleTopic(isize),
     CyclePane(isize),
-    CycleTab(isize),
+    NextGroup(isize),
+    Show(Pane),
     Zoom,
     Back,
     Flip,
@@ -30,8 +32,8 @@ pub enum Action {
     Search,
     Next(isize),
     ShowRecord,
-    ShowMember,
-    ShowRepair,
+    OpenFinding,
+    ApplyRemedy,
     RepairMenu,
     OutcomeMenu,
     FilterByColumn,
@@ -49,18 +51,18 @@ pub enum Action {
     Write(Output),
     ModelsMenu,
     ToggleMouse,
-    Help,
+    Commands,
     Quit,
     Interrupt,
 }
 
 pub struct Binding {
-    /// Separated by spaces. The footer shows the first.
+    /// Separated by spaces. The footer shows the first. Empty for one that only the list of commands offers.
     pub keys: &'static str,
     pub action: Action,
     pub help: &'static str,
     /// Where it works; empty for everywhere.
-    panes: &'static [Pane],
+    pub panes: &'static [Pane],
     /// The footer's word for it, and the panes whose footer has it.
     hint: (&'static str, &'static [Pane]),
 }
@@ -82,8 +84,12 @@ impl Binding {
         Self { hint: (word, panes), ..self }
     }
 
-    fn first_key(&self) -> &'static str {
+    pub fn first_key(&self) -> &'static str {
         self.keys.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn works_in(&self, pane: Pane) -> bool {
+        self.panes.is_empty() || self.panes.contains(&pane)
     }
 
     /// The help, and where it works if that is not everywhere.
@@ -104,78 +110,94 @@ const EVERY: &[Pane] =
 #[rustfmt::skip]
 pub const GROUPS: &[(&str, &[Binding])] = &[
     ("Change the model", &[
-        key("space", Action::Flip, "Flip the marked column: Type 1 or Type 2, or tracked or not").hint("flip", &[Columns, Replay, Erased, Reports]),
-        mark("0", Change::Type0, "Make it Type 0"),
-        mark("1", Change::Type1, "Make it Type 1"),
-        mark("2", Change::Type2, "Make it Type 2"),
-        mark("3", Change::Type3, "Make it Type 3"),
-        mark("6", Change::Type6, "Make it Type 6"),
-        key("u", Action::Undo, "Undo").hint("undo", &[Columns, Replay, Erased, Reports]),
-        key("U ctrl-r", Action::Redo, "Redo"),
+        key("space", Action::Flip, "Flip the selected column between Type 1 and Type 2").hint("flip", &[Columns, Replay, Erased, Reports]),
+        key("u", Action::Undo, "Undo the last change").hint("undo", &[Columns, Replay, Erased, Reports]),
+        key("U ctrl-r", Action::Redo, "Redo the change that was undone"),
         key("s", Action::Save, "Save the model").hint("save", &[Columns]),
-        key("t", Action::ColumnMenu, "Every change type, the key, and the column's options").hint("all types", &[Columns]),
-        key("enter", Action::ColumnMenu, "The same").only(&[Columns]),
-        key("r", Action::RulesMenu, "Change a rule or the timeline"),
-        key("T", Action::TableMenu, "Correct the key, the mapping or the housekeeping"),
-        key("E", Action::OpenEditor, "Open the model in $VISUAL or $EDITOR").hint("editor", &[Findings]),
+        key("W", Action::Write(Output::Review), "Write the review of the change to a file").hint("review", &[Columns, Diff, Erased, Reports]),
+        key("A", Action::ApplyRemedy, "Apply a warning's remedy, such as the one that keeps history").hint("remedy", &[Findings]),
+        key("t", Action::ColumnMenu, "Choose any change type or option for the selected column").hint("all types", &[Columns]),
+        key("enter", Action::ColumnMenu, "Open the selected column's menu").only(&[Columns]),
+        mark("0", Change::Type0, "Make the column Type 0, which keeps its first value"),
+        mark("1", Change::Type1, "Make the column Type 1, which overwrites its value"),
+        mark("2", Change::Type2, "Make the column Type 2, which keeps its history"),
+        mark("3", Change::Type3, "Make the column Type 3, which keeps its previous value"),
+        mark("6", Change::Type6, "Make the column Type 6, which keeps history and today's value"),
+        key("r", Action::RulesMenu, "Change a rule: missing members, late rows, the grain or the dates"),
+        key("T", Action::TableMenu, "Correct the key, the mapping or the housekeeping columns"),
+        key("E", Action::OpenEditor, "Edit the model file in $VISUAL or $EDITOR").hint("editor", &[Findings]),
         key("R", Action::Reload, "Read every file and live table again").hint("run again", &[Override]),
     ]),
-    ("Explore", &[
-        key("enter", Action::ShowRecord, "The member before and after, and why").only(ON_A_MEMBER).hint("why", ON_A_MEMBER),
-        key("v", Action::ShowMember, "The member's versions on a timeline").hint("versions", LISTS),
-        key("F", Action::ShowRepair, "The damaged members, before and after a repair").hint("repair", &[Findings]),
-        key("enter", Action::RepairMenu, "Choose the fixes that are made only on request").only(&[Repair]).hint("more fixes", &[Repair]),
-        key("enter", Action::AskDate, "Pick the date").only(&[AsOf]).hint("date", &[AsOf]),
-        key("enter", Action::AskQuery, "Edit the query").only(&[Query]).hint("query", &[Query]),
-        key("/", Action::Search, "Search the columns, members, rows or statement").hint("search", &[Rows, Diff, AsOf]),
-        key("n", Action::Next(1), "Next change or match in the statement; next member in Member").hint("next", &[Sql, Member]),
-        key("N", Action::Next(-1), "The one before"),
-        key("o", Action::OutcomeMenu, "Filter the members by outcome").hint("outcome", LISTS),
-        key("c", Action::FilterByColumn, "Only members that differ in the marked column").hint("by column", LISTS),
-        key("S", Action::SortMenu, "Sort the members").hint("sort", LISTS),
-        key("a", Action::AllColumns, "Show or hide the other columns").hint("all columns", LISTS),
+    ("Rows", &[
+        key("enter", Action::ShowRecord, "Explain why the member has its outcome, column by column").only(ON_A_MEMBER).hint("why", ON_A_MEMBER),
+        key("/", Action::Search, "Search for a column, a member, a value or a line of SQL").hint("search", &[Rows, Diff, AsOf]),
+        key("", Action::Show(Rows), "Show the new, expired and Type 1 rows of the whole load"),
+        key("", Action::Show(Diff), "Show the members whose outcome the flip changes"),
+        key("!", Action::Show(Findings), "Show the findings: stops, warnings and what `check` finds"),
+        key("enter", Action::OpenFinding, "Open the member that a finding names").only(&[Findings]).hint("open member", &[Findings]),
+        key("o", Action::OutcomeMenu, "Filter the members by outcome"),
+        key("c", Action::FilterByColumn, "Filter the members to those that differ in the selected column"),
+        key("S", Action::SortMenu, "Sort the members"),
+        key("a", Action::AllColumns, "Show or hide the other columns"),
         key("=", Action::CountExactly, "On a sample, have the warehouse count every member"),
-        key("@", Action::AskDate, "The dimension as a fact of some date would join to it"),
-        key(":", Action::AskQuery, "Query source, target and after in SQLite"),
+    ]),
+    ("History", &[
+        key("v", Action::Show(Member), "Show the member's versions on a timeline").hint("versions", LISTS),
+        key("", Action::Show(Erased), "Show the past values that would be erased"),
+        key("", Action::Show(Replay), "Replay past snapshots, to see what a flip does over time"),
+        key("F", Action::Show(Repair), "Show the damaged members, before and after a repair"),
+        key("enter", Action::RepairMenu, "Choose the repairs that are made only on request").only(&[Repair]).hint("more fixes", &[Repair]),
+    ]),
+    ("Reports", &[
+        key("", Action::Show(Reports), "Show the facts that a flip restates, and the table's growth"),
+        key("@", Action::AskDate, "Show the dimension as of a date, as a fact would join to it"),
+        key("enter", Action::AskDate, "Pick another date").only(&[AsOf]).hint("date", &[AsOf]),
+        key(":", Action::AskQuery, "Query the source, the target and the loaded table in SQLite"),
+        key("enter", Action::AskQuery, "Edit the query").only(&[Query]).hint("query", &[Query]),
+    ]),
+    ("SQL", &[
+        key("", Action::Show(Sql), "Show the whole statement with its diff"),
+        key("", Action::Show(Override), "Show where the model's sqlite override differs"),
+        key("d", Action::CycleDialect(1), "Switch to the next dialect").hint("dialect", &[Columns, Sql]),
+        key("D", Action::CycleDialect(-1), "Switch to the previous dialect"),
+        key("p", Action::CyclePart(1), "Show the next script, such as create, backup or rollback").hint("script", &[Sql]),
+        key("P", Action::CyclePart(-1), "Show the previous script, which from the load is the migration"),
+        key("w", Action::Write(Output::Statement), "Write the statement to a file").hint("write", &[Sql]),
+        key("y", Action::Copy, "Copy the statement to the clipboard").hint("copy", &[Sql]),
+        key("f", Action::CycleForm, "Switch between a script, a procedure and a MERGE").hint("form", &[Sql]),
     ]),
     ("What if", &[
-        key("e", Action::EditCell, "Edit a source cell of the member, in memory").only(ON_A_MEMBER).hint("edit cell", ON_A_MEMBER),
-        key("x", Action::DropRow, "Drop its source row, in memory").only(ON_A_MEMBER).hint("drop row", ON_A_MEMBER),
+        key("e", Action::EditCell, "Try another value in the member's source row").only(ON_A_MEMBER).hint("edit cell", ON_A_MEMBER),
+        key("x", Action::DropRow, "Try the source without the member's row").only(ON_A_MEMBER).hint("drop row", ON_A_MEMBER),
         key("L", Action::AskLoadTime, "Try another load time").hint("load time", &[Member]),
     ]),
-    ("The statement and the review", &[
-        key("d", Action::CycleDialect(1), "Next dialect").hint("dialect", &[Columns, Sql]),
-        key("D", Action::CycleDialect(-1), "The dialect before"),
-        key("f", Action::CycleForm, "Next form: script, procedure, merge").hint("form", &[Sql]),
-        key("p", Action::CyclePart(1), "Next part of the SQL, such as create, migrate or backup").hint("part", &[Sql]),
-        key("P", Action::CyclePart(-1), "The part before, so from the load to its migration"),
-        key("y", Action::Copy, "Copy the statement").hint("copy", &[Sql]),
-        key("w", Action::Write(Output::Statement), "Write the statement to a file").hint("write", &[Sql]),
-        key("W", Action::Write(Output::Review), "Write the review of the change to a file").hint("review", &[Columns, Diff, Erased, Reports]),
-    ]),
     ("Move", &[
-        key("j down", Action::Move(Motion::Lines(1)), "Down"),
-        key("k up", Action::Move(Motion::Lines(-1)), "Up"),
-        key("h left", Action::Move(Motion::Sideways(-1)), "Left"),
-        key("l right", Action::Move(Motion::Sideways(1)), "Right"),
-        key("pagedown ctrl-d ctrl-f", Action::Move(Motion::Pages(1)), "A page down"),
-        key("pageup ctrl-u ctrl-b", Action::Move(Motion::Pages(-1)), "A page up"),
-        key("g home", Action::Move(Motion::Top), "To the top"),
-        key("G end", Action::Move(Motion::Bottom), "To the bottom"),
+        key("j down", Action::Move(Motion::Lines(1)), "Move down"),
+        key("k up", Action::Move(Motion::Lines(-1)), "Move up"),
+        key("h left", Action::Move(Motion::Sideways(-1)), "Scroll left"),
+        key("l right", Action::Move(Motion::Sideways(1)), "Scroll right"),
+        key("pagedown ctrl-d ctrl-f", Action::Move(Motion::Pages(1)), "Move a page down"),
+        key("pageup ctrl-u ctrl-b", Action::Move(Motion::Pages(-1)), "Move a page up"),
+        key("g home", Action::Move(Motion::Top), "Go to the top"),
+        key("G end", Action::Move(Motion::Bottom), "Go to the bottom"),
+        key("}", Action::NextGroup(1), "Go to the next group of members, or the next finding").hint("next group", LISTS),
+        key("{", Action::NextGroup(-1), "Go to the previous group or finding"),
+        key("n", Action::Next(1), "Go to the next change or match in the SQL, or the next member").hint("next", &[Sql, Member]),
+        key("N", Action::Next(-1), "Go to the previous change, match or member"),
         key("J", Action::ScrollStatement(3), "Scroll the statement down"),
         key("K", Action::ScrollStatement(-3), "Scroll the statement up"),
-        key("tab", Action::CyclePane(1), "Next pane").hint("pane", EVERY),
-        key("shift-tab", Action::CyclePane(-1), "The pane before"),
-        key("]", Action::CycleTab(1), "Show the next pane, and stay on the columns"),
-        key("[", Action::CycleTab(-1), "Show the pane before"),
-        key("z", Action::Zoom, "Give the pane the whole screen").hint("zoom", EVERY.split_at(1).1),
-        key("esc", Action::Back, "Cancel a long job, clear the filters, or go back to the columns").hint("back", EVERY.split_at(1).1),
+        key("tab", Action::CycleTopic(1), "Go to the next tab").hint("next tab", EVERY),
+        key("shift-tab", Action::CycleTopic(-1), "Go to the previous tab"),
+        key("]", Action::CyclePane(1), "Show the next pane, without leaving the columns").hint("pane", EVERY),
+        key("[", Action::CyclePane(-1), "Show the previous pane"),
+        key("z", Action::Zoom, "Zoom, so that the pane has the whole screen").hint("zoom", EVERY.split_at(1).1),
+        key("esc", Action::Back, "Cancel a long job, clear the filters, or go back").hint("back", EVERY.split_at(1).1),
     ]),
     ("The app", &[
         key("m", Action::ModelsMenu, "Switch to another model of the folder"),
-        key("M", Action::ToggleMouse, "Give the mouse to the terminal, to select text, or take it back"),
-        key("?", Action::Help, "Show the keys").hint("help", EVERY),
-        key("q", Action::Quit, "Quit; asks first if something is unsaved").hint("quit", EVERY),
+        key("M", Action::ToggleMouse, "Let the mouse select text, or scroll and click again"),
+        key("? ctrl-p", Action::Commands, "Search the commands and their keys, and run one").hint("commands", EVERY),
+        key("q", Action::Quit, "Quit, after a question if something is unsaved").hint("quit", EVERY),
         key("ctrl-c", Action::Interrupt, "Quit at once"),
     ]),
 ];
@@ -203,11 +225,20 @@ fn name(key: &KeyEvent) -> String {
 
 pub fn action(key: &KeyEvent, focus: Pane) -> Option<Action> {
     let name = name(key);
-    let fits = |binding: &&Binding| {
-        binding.keys.split(' ').contains(name.as_str())
-            && (binding.panes.is_empty() || binding.panes.contains(&focus))
-    };
+    let fits =
+        |binding: &&Binding| binding.keys.split(' ').contains(name.as_str()) && binding.works_in(focus);
     bindings().find(fits).map(|binding| binding.action)
+}
+
+/// The bindings in which every word of `search` occurs, each with the title of its group. One with that very key comes first.
+pub fn matching(search: &str) -> Vec<(&'static str, &'static Binding)> {
+    let words = search.to_lowercase();
+    let fits = |(title, binding): &(&str, &Binding)| {
+        let known = format!("{title} {} {}", binding.keys, binding.help).to_lowercase();
+        words.split_whitespace().all(|word| known.contains(word))
+    };
+    let all = GROUPS.iter().flat_map(|&(title, bindings)| bindings.iter().map(move |it| (title, it)));
+    all.filter(fits).sorted_by_key(|(_, it)| !it.keys.split_whitespace().contains(search.trim())).collect()
 }
 
 pub struct Hint {
@@ -230,7 +261,8 @@ pub fn hints(focus: Pane) -> Vec<Hint> {
 /// The tables of `docs/keys.md`.
 pub fn reference() -> String {
     let row = |binding: &Binding| {
-        let keys = binding.keys.split(' ').map(|key| format!("`{key}`")).join(" ");
+        let keys = binding.keys.split_whitespace().map(|key| format!("`{key}`")).join(" ");
+        let keys = if keys.is_empty() { "In the list" } else { &keys };
         format!("| {keys} | {} |\n", binding.description())
     };
     let table = |(title, bindings): &(&str, &[Binding])| {
@@ -246,8 +278,8 @@ mod tests {
     #[test]
     fn no_key_means_two_things_in_one_pane() {
         for pane in EVERY {
-            let here = bindings().filter(|binding| binding.panes.is_empty() || binding.panes.contains(pane));
-            let twice = here.flat_map(|binding| binding.keys.split(' ')).duplicates().collect_vec();
+            let here = bindings().filter(|binding| binding.works_in(*pane));
+            let twice = here.flat_map(|binding| binding.keys.split_whitespace()).duplicates().collect_vec();
             assert!(twice.is_empty(), "{twice:?} in {pane:?}");
         }
     }

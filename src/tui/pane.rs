@@ -21,15 +21,33 @@ pub enum Pane {
     Dialog,
 }
 
+/// A tab of the screen: one question about a load, and the panes that answer it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Topic {
+    pub title: &'static str,
+    pub panes: &'static [Pane],
+}
+
+pub const TOPICS: [Topic; 4] = [
+    Topic { title: "Rows", panes: &[Pane::Rows, Pane::Diff, Pane::Findings] },
+    Topic { title: "History", panes: &[Pane::Erased, Pane::Member, Pane::Replay, Pane::Repair] },
+    Topic { title: "Reports", panes: &[Pane::Reports, Pane::AsOf, Pane::Query] },
+    Topic { title: "SQL", panes: &[Pane::Sql, Pane::Override] },
+];
+
 impl Pane {
+    pub fn topic(self) -> Option<Topic> {
+        TOPICS.into_iter().find(|topic| topic.panes.contains(&self))
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Columns => "Columns",
-            Self::Rows => "Rows",
+            Self::Rows => "Load",
             Self::Diff => "Flip diff",
             Self::Erased => "Erased",
-            Self::Reports => "Reports",
-            Self::Sql => "SQL",
+            Self::Reports => "Facts and growth",
+            Self::Sql => "Statement",
             Self::Member => "Member",
             Self::Findings => "Findings",
             Self::Repair => "Repair",

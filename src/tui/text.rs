@@ -60,14 +60,31 @@ fn around_first_difference(old: &str, new: &str) -> [String; 2] {
     })
 }
 
-/// With `!` in place of `! history` if room is short.
+/// If room is short, a member that loses history shows only that.
 pub fn effect(effect: Effect, is_short: bool) -> Line<'static> {
-    if effect.only_history {
-        return line(effect.label(), theme::HISTORY);
+    let outcome = span(effect.outcome_label(), theme::outcome(effect.outcome));
+    match (effect.erases_history, is_short) {
+        (false, _) => outcome.into(),
+        (true, true) => line("erases history", theme::HISTORY),
+        (true, false) => vec![outcome, span(", erases history", theme::HISTORY)].into(),
     }
-    let history =
-        effect.erases_history.then(|| span(if is_short { " !" } else { " ! history" }, theme::HISTORY));
-    [span(effect.outcome_label(), theme::outcome(effect.outcome))].into_iter().chain(history).collect()
+}
+
+/// Cuts a name to `width`, and keeps the part that tells it from the `others`.
+pub fn distinct<'a>(name: &str, others: impl Iterator<Item = &'a str>, width: usize) -> Line<'static> {
+    const HEAD: usize = 4;
+    if name.width() <= width {
+        return clipped(line(name, theme::PLAIN), width);
+    }
+    let shared = |other: &str| name.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+    let shared = others.filter(|&other| other != name).map(shared).max().unwrap_or(0);
+    let (characters, room) = (name.chars().collect::<Vec<_>>(), width.saturating_sub(HEAD + 1));
+    let start = shared.saturating_sub(room / 2).min(characters.len().saturating_sub(room));
+    let kept = match shared + 2 > width && start > HEAD {
+        true => characters[..HEAD].iter().chain(&['…']).chain(&characters[start..]).collect(),
+        false => name.to_owned(),
+    };
+    clipped(line(kept, theme::PLAIN), width)
 }
 
 /// A time without a midnight.

@@ -36,9 +36,10 @@ pub struct Job {
 }
 
 impl Job {
-    /// A job that is over sooner would only make its bar flicker.
+    /// A job that is over sooner would only make its bar flicker, and nobody waits for one in the background.
     pub fn is_slow(&self) -> bool {
-        self.started.elapsed() > Duration::from_millis(120)
+        self.started.elapsed()
+            > Duration::from_millis(if self.pace == Pace::Background { 1_000 } else { 120 })
     }
 
     pub fn is_stoppable(&self) -> bool {

@@ -53,7 +53,7 @@ def opened(folder, address, *arguments):
 def test_a_sample_is_marked_one_key_counts_all_and_another_reads_again(engine, tmp_path):
     customers(engine, tmp_path)
     with opened(tmp_path, live.addresses(engine, tmp_path)[0], "--sample", "10%") as screen:
-        screen.wait_for("Sample of 10% (= counts all)")
+        screen.wait_for("Sample of 10% (press = to count all)")
         screen.press("=")
         screen.wait_for("All members", "- 600 expire")
         screen.press("jj ")

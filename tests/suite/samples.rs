@@ -109,5 +109,9 @@ fn completions_know_the_commands_and_their_words() {
 #[test]
 fn a_flip_to_type_2_shows_the_past_that_the_sample_s_feed_gives_back() {
     let report = run(&["diff", "models/subscription.yaml", "--set", "seats=type2"]);
-    assert!(report.contains("- expire ×2 <") && report.contains("- expire ×3 <"), "{report}");
+    assert!(
+        report.contains("- expired, 2 new rows, late rows")
+            && report.contains("- expired, 3 new rows, late rows"),
+        "{report}"
+    );
 }

@@ -1,4 +1,4 @@
-//! A timeline without its times and values: all that a marking needs to cut it into versions.
+//! A timeline without its times and values: all that the change types need to cut it into versions.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::rules::Stop;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Story {
-    /// Why no marking can load the member.
+    /// Why the member stops the load under any change types.
     pub fault: Option<Stop>,
     /// One for each point that stands.
     pub steps: Vec<Step>,

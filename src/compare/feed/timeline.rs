@@ -1,4 +1,4 @@
-//! One member's events and stored boundaries as points in order. No marking changes them.
+//! One member's events and stored boundaries as points in order. No flip changes them.
 
 use super::events::Events;
 use crate::compare::spec::{CompareSpec, FeedSpec};
@@ -77,7 +77,7 @@ pub(super) struct Stored {
 pub struct Timeline {
     pub points: Vec<Point>,
     pub(super) stored: Vec<Stored>,
-    /// Why no marking can load the member.
+    /// Why the member stops the load under any change types.
     pub(super) fault: Option<Stop>,
 }
 

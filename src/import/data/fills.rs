@@ -31,7 +31,7 @@ impl Explanation<'_> {
         }
         if !unexplained.is_empty() {
             draft.questions.push(format!(
-                "What fills {}? Nothing in the source does, so a new version keeps the value and a new member gets NULL.",
+                "Where does {} come from? The source has no such column, so a new version keeps the value and a new member gets NULL.",
                 unexplained.join(", ")
             ));
         }

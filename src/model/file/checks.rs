@@ -78,7 +78,7 @@ fn distinct_names(model: &Model, mistakes: &mut Mistakes) {
         };
         let help = match (here, other) {
             (_, Role::Housekeeping(purpose)) => {
-                format!("the load fills `housekeeping.{purpose}` itself, so rename or remove one of the two")
+                format!("the load writes `housekeeping.{purpose}` itself, so rename or remove one of the two")
             }
             (Role::Previous(at), _) | (_, Role::Previous(at)) => {
                 format!("give `{}` another `previous_column`", model.columns[at].name)

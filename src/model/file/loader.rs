@@ -169,7 +169,7 @@ pub fn check(model: &Model, mistakes: &mut Mistakes) {
         let place = ["housekeeping", &purpose.to_string()];
         mistakes.at_key(
             &place,
-            format!("{tool} fills no `{purpose}` column"),
+            format!("{tool} writes no `{purpose}` column"),
             format!("for that, {way_out}"),
         );
     }

@@ -191,7 +191,7 @@ pub struct FillValueSpec {
     pub parameter: Option<String>,
 }
 
-/// The columns that the load fills. Only those named exist.
+/// The columns that the load writes itself. Only those named exist.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(deny_unknown_fields)]
 pub struct HousekeepingSpec {

@@ -33,7 +33,10 @@ fn late_data(plan: &Plan) -> Finding {
     stop(
         Stop::LateData,
         members,
-        &format!("{} with an event that does not follow the stored history", count(members, "member")),
+        &format!(
+            "the feed has {} with an event that does not follow the stored history",
+            count(members, "member")
+        ),
         "Set `rules.late` to `insert` to slot late events into the history, or to `ignore` to skip them.",
     )
     .with(offenders.into_iter().flatten().map(example))

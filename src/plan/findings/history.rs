@@ -19,7 +19,7 @@ pub fn of(plan: &Plan) -> Vec<Finding> {
             plan,
             "overlapping-history",
             &audit.overlaps,
-            "starting before the version before it ends",
+            "starting before the previous version ends",
             "A fact dated in the overlap joins twice. `scdtui repair` ends each version at the next start.",
         ),
         seen(
@@ -42,7 +42,7 @@ pub fn of(plan: &Plan) -> Vec<Finding> {
             &audit.other_open_end,
             "whose end does not fit the model's open end",
             "Set `timeline.open_end` to what the table's current rows have. If they have several, or a flag \
-            disagrees with its interval, `scdtui repair` mends them.",
+            disagrees with its interval, `scdtui repair` corrects them.",
         ),
         repeated_keys(plan),
     ]
@@ -63,13 +63,18 @@ pub fn needless_and_misnumbered(plan: &Plan) -> impl Iterator<Item = Finding> {
     let finding = |defect: Defect, what: &str, remedy: &str| {
         let rows = found.iter().flat_map(|&member| inspector.defects(member)).filter(|(_, it)| *it == defect);
         let rows = rows.map(|(row, _)| row).collect_vec();
-        warning(defect.code(), rows.len(), &format!("{} {what}", count(rows.len(), "stored row")), remedy)
-            .with(rows.into_iter().map(|row| target_example(plan, row)))
+        warning(
+            defect.code(),
+            rows.len(),
+            &format!("the table has {} {what}", count(rows.len(), "row")),
+            remedy,
+        )
+        .with(rows.into_iter().map(|row| target_example(plan, row)))
     };
     let findings = [
         finding(
             Defect::Identical,
-            "with the tracked values of the version before it",
+            "with the same tracked values as the previous version",
             "Such a version records no change. `scdtui repair --merge-identical` joins the two.",
         ),
         finding(
@@ -87,13 +92,14 @@ fn seen(plan: &Plan, code: &'static str, sighting: &RowSample, what: &str, remed
             .map(|purpose| cell(plan.stored(row as usize, purpose).as_deref()));
         format!("{start} to {end}")
     };
-    warning(code, sighting.count, &format!("{} {what}", count(sighting.count, "stored row")), remedy)
+    warning(code, sighting.count, &format!("the table has {} {what}", count(sighting.count, "row")), remedy)
         .with(sighting.rows.iter().map(|&row| target_example(plan, row).saying(interval(row))))
 }
 
 fn repeated_keys(plan: &Plan) -> Finding {
     let sighting = &plan.comparison.audit.repeated_keys;
-    let message = format!("{} with the surrogate key of an earlier one", count(sighting.count, "stored row"));
+    let message =
+        format!("the table has {} with the surrogate key of an earlier one", count(sighting.count, "row"));
     let key = |row: u32| format!("surrogate key {}", plan.comparison.surrogate_key(row as usize));
     warning(
         "repeated-surrogate-key",

@@ -136,7 +136,7 @@ fn unusable_housekeeping(plan: &Plan) -> impl Iterator<Item = Finding> {
 fn null_key(plan: &Plan) -> Finding {
     let rows = &plan.comparison.source_notes.null_keys;
     let keys = plan.model.keys().map(|key| &key.name).join(", ");
-    let message = format!("{} with a NULL in the key ({keys})", count(rows.len(), "source row"));
+    let message = format!("the source has {} with a NULL in the key ({keys})", count(rows.len(), "row"));
     stop(Stop::NullKey, rows.len(), &message, "Filter these rows out of the extract, or give them a key.")
         .with(rows.iter().map(|&row| source_example(plan, row)))
 }
@@ -156,7 +156,7 @@ fn duplicate_key(plan: &Plan) -> Finding {
     stop(
         Stop::DuplicateKey,
         pairs.len(),
-        &format!("{} with two differing source rows", count(pairs.len(), "key")),
+        &format!("the source has two differing rows for {}", count(pairs.len(), "key")),
         remedy,
     )
     .with(pairs.iter().map(|&(first, second)| source_example(plan, first).saying(other(second))))
@@ -164,7 +164,7 @@ fn duplicate_key(plan: &Plan) -> Finding {
 
 fn two_current(plan: &Plan) -> Finding {
     let seen = &plan.comparison.audit.two_current;
-    let message = format!("{} with more than one current version", count(seen.count, "member"));
+    let message = format!("the table has more than one current version for {}", count(seen.count, "member"));
     let remedy = match plan.model.housekeeping.keeps_history() {
         true => {
             "Check the key and `housekeeping`. If they are right, `scdtui repair` expires all but the latest version."
@@ -184,7 +184,7 @@ fn routed_to(
 ) -> Finding {
     let members = plan.count(|_, routed| routed.route == Route::Stop(stopped));
     let offenders = (members > 0).then(|| plan.select(move |_, routed| routed.route == Route::Stop(stopped)));
-    stop(stopped, members, &format!("{} {message}", count(members, "member")), remedy).with(
+    stop(stopped, members, &format!("the source has {} {message}", count(members, "member")), remedy).with(
         offenders.into_iter().flatten().map(|member| member_example(plan, member).saying(detail(member))),
     )
 }
@@ -260,7 +260,7 @@ fn late_data(plan: &Plan) -> Finding {
 }
 
 fn fixed_changed(plan: &Plan) -> Finding {
-    let remedy = "Correct the source, or mark the column `type0` to disregard the change, or `type1` or `type2` to load it.";
+    let remedy = "Correct the source, or make the column `type0` to disregard the change, or `type1` or `type2` to load it.";
     routed_to(plan, Stop::FixedChanged, "with a changed fixed value", remedy, |member| {
         plan.causes_in_words(member)
     })

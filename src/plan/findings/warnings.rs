@@ -36,16 +36,16 @@ pub(super) fn warning(code: &'static str, count: usize, message: &str, remedy: &
 
 fn history_erased(plan: &Plan) -> Finding {
     let rows = plan.summary.history_at_risk;
-    let at_risk = plan.at_risk_by_column().into_iter().zip(&plan.model.columns).filter(|(rows, _)| *rows > 0);
-    let message = format!(
-        "past values of {} stand on {}, and loading their members erases them",
-        at_risk.map(|(_, column)| &column.name).join(", "),
-        count(rows, "expired row")
-    );
-    let remedy =
-        "That cannot be undone. Mark the column `type2`, or give it `overwrite: current`, to keep them.";
+    let at_risk = plan.at_risk_by_column().into_iter().zip(&plan.model.columns);
+    let at_risk = at_risk.filter(|(values, _)| *values > 0).collect_vec();
+    let values =
+        at_risk.iter().map(|(values, it)| format!("{} of {}", count(*values, "past value"), it.name));
+    let message = format!("{} would be erased", values.format(" and "));
+    let remedy = "That cannot be undone. To keep them, give the column `overwrite: current`, which overwrites the \
+        current row only, or make it `type2`.";
     let members = (rows > 0).then(|| plan.select(|_, routed| routed.history_at_risk > 0));
     warning("history-erased", rows, &message, remedy)
+        .about(at_risk.iter().map(|(_, column)| column.name.clone()).collect())
         .with(members.into_iter().flatten().map(|member| stored_example(plan, member)))
 }
 
@@ -69,7 +69,7 @@ fn stale_hash(plan: &Plan) -> Finding {
 fn foreign_hashes(plan: &Plan) -> Finding {
     let members = &plan.hashes.foreign;
     let message = format!(
-        "{} with a hash that is not this model's; the load replaces it, and makes no version for it",
+        "the table has {} with a hash that this model did not make; the load replaces the hash, and adds no version for that",
         count(members.len(), "current row")
     );
     warning(
@@ -89,9 +89,10 @@ fn new_columns(plan: &Plan) -> Finding {
     );
     if let Some(fill) = plan.fill() {
         let (versions, unfilled) =
-            (count(fill.versions_without_fill, "more version"), count(fill.members_unfilled, "member"));
-        message +=
-            &format!("; without its fill the load would make {versions}; it leaves {unfilled} unfilled");
+            (count(fill.versions_without_fill, "new version"), count(fill.members_unfilled, "member"));
+        message += &format!(
+            ". The migration copies the values from the source, which avoids {versions}, and leaves NULL for {unfilled} that the source lacks"
+        );
     }
     warning("new-column", added.len(), &message, "Run `scdtui sql --part migrate` before the first load.")
 }
@@ -111,8 +112,10 @@ fn missing_members(plan: &Plan) -> Finding {
 
 fn corrections(plan: &Plan) -> Finding {
     let members = plan.summary.corrected;
-    let message =
-        format!("{} rewritten in place, with no trace of the old values", count(members, "current row"));
+    let message = format!(
+        "the load rewrites {} in place, and keeps no trace of the old values",
+        count(members, "current row")
+    );
     let offenders = plan.select(|_, routed| routed.route == Route::Corrected);
     warning(
         "corrections",
@@ -138,12 +141,12 @@ fn cosmetic_changes(plan: &Plan) -> impl Iterator<Item = Finding> {
             Cosmetic::Case => (
                 "case-only-change",
                 "case",
-                "Settle on one spelling in the stage, if that is no real change.",
+                "If that is no real change, give the column `compare: ignore_case`, or settle on one spelling in the stage.",
             ),
             Cosmetic::Glyphs => (
                 "glyph-only-change",
                 "the form of an accent, a quote or a letter",
-                "An editor may have changed them. Export both snapshots alike, or normalise them in the stage.",
+                "An editor may have changed them. Export both snapshots in the same way, or normalise them in the stage.",
             ),
             Cosmetic::Zeros => (
                 "zero-only-change",
@@ -161,7 +164,7 @@ fn cosmetic_changes(plan: &Plan) -> impl Iterator<Item = Finding> {
         };
         let message =
             format!("{name} differs only by {what} in {}, which counts as a change", count(*rows, "member"));
-        warning(code, *rows, &message, remedy).with(first.iter().filter_map(example))
+        warning(code, *rows, &message, remedy).about(vec![name.clone()]).with(first.iter().filter_map(example))
     })
 }
 
@@ -188,7 +191,7 @@ fn similar_keys(plan: &Plan) -> Finding {
         .map(|(row, other)| source_example(plan, row).saying(like(other)));
     let keys = in_source.len() + stored.len();
     let message = format!(
-        "{} unlike another only by case, spaces, glyphs or zeros; the load takes them for different members",
+        "the source has {} differing from another only in case, spaces, accents, quotes or zeros; the load takes them for different members",
         count(keys, "key")
     );
     warning(
@@ -202,7 +205,10 @@ fn similar_keys(plan: &Plan) -> Finding {
 
 fn repeated_rows(plan: &Plan) -> Finding {
     let rows = &plan.comparison.source_notes.repeated;
-    let message = format!("{} equal to an earlier one, and counted once", count(rows.len(), "source row"));
+    let message = format!(
+        "the source has {} equal to an earlier one, and the load counts each once",
+        count(rows.len(), "row")
+    );
     warning(
         "repeated-source-rows",
         rows.len(),
@@ -215,7 +221,8 @@ fn repeated_rows(plan: &Plan) -> Finding {
 fn dropped_rows(plan: &Plan) -> Finding {
     let rows = &plan.comparison.source_notes.dropped;
     let by = plan.model.rules.ranking().unwrap_or_default();
-    let message = format!("{} dropped for a row with a greater {by}", count(rows.len(), "source row"));
+    let message =
+        format!("the load drops {} in favour of a row with a greater {by}", count(rows.len(), "source row"));
     warning(
         "deduped-rows",
         rows.len(),
@@ -231,7 +238,7 @@ fn rounded_decimals(plan: &Plan) -> impl Iterator<Item = Finding> {
             move |(field, flaws)| {
                 let values = count(flaws.rounded.len(), "value");
                 let message = format!(
-                    "{values} of {} in {} rounded to {}",
+                    "the load rounds {values} of {} in {} to {}",
                     field.name,
                     file_name(table),
                     field.value_type

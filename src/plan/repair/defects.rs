@@ -167,7 +167,7 @@ impl<'a> Inspector<'a> {
         end >= self.open_from
     }
 
-    /// What is wrong with the way in which one version hands over to the next.
+    /// What is wrong with the way in which one version ends and the next starts.
     fn joint(&self, earlier: u32, later: u32) -> Option<Defect> {
         let (timeline, earlier, next_start) =
             (&self.model.timeline, self.version(earlier), self.version(later).start);

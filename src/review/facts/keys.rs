@@ -89,6 +89,11 @@ pub fn after_the_load(plan: &Plan, ledgers: &Ledgers, progress: &Progress) -> Re
     Ok(found.into_iter().filter(|finding| finding.count > 0).collect())
 }
 
+/// The examples of such a finding are facts, and their keys are surrogate keys.
+pub fn is_about_facts(finding: &Finding) -> bool {
+    finding.code.starts_with("facts-")
+}
+
 fn warning(code: &'static str, rows: usize, message: &str, remedy: &str, examples: Vec<Example>) -> Finding {
     Finding { examples, ..Finding::new(Severity::Warning, code, rows, message, remedy) }
 }

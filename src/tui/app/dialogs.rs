@@ -2,15 +2,15 @@
 
 use anyhow::{Result, ensure};
 use crossterm::event::{Event, KeyCode, KeyModifiers};
-use tui_input::InputRequest;
 use tui_input::backend::crossterm::EventHandler;
+use tui_input::{Input, InputRequest};
 
 use super::App;
 use crate::model::{Edit, Part};
 use crate::plan::SourceEdit;
 use crate::tui::command::Command;
 use crate::tui::document::Step;
-use crate::tui::keys::Action;
+use crate::tui::keys::{self, Action, Binding};
 use crate::tui::modal::{Choice, EMPTY_TEXT, Menu, MenuKind, Modal, Prompt, Purpose};
 use crate::tui::pane::Pane;
 use crate::tui::scroll::Scroll;
@@ -53,21 +53,60 @@ impl App {
                     return self.choose(items.swap_remove(at).choice);
                 }
             }
-            Some(Modal::Help | Modal::Record) if key == Some(KeyCode::Enter) => self.modal = None,
-            Some(Modal::Help | Modal::Record) => {}
+            Some(Modal::Commands(_)) => return self.update_commands(event, key, action),
+            Some(Modal::Record) if key == Some(KeyCode::Enter) => self.modal = None,
+            Some(Modal::Record) => {}
         }
         match action {
             Some(Action::Move(motion)) => self.scroll(Pane::Dialog, motion),
             Some(Action::Next(step)) if matches!(self.modal, Some(Modal::Record)) => {
                 self.panes.step_member(&mut self.workspace, step)
             }
-            Some(Action::Back | Action::Quit | Action::Help) => self.modal = None,
+            Some(Action::Back | Action::Quit | Action::Commands) => self.modal = None,
             _ => {}
         }
         Ok(None)
     }
 
-    fn choose(&mut self, choice: Choice) -> Result<Option<Command>> {
+    /// Letters go to the search, so only the other keys move.
+    fn update_commands(
+        &mut self,
+        event: &Event,
+        key: Option<KeyCode>,
+        action: Option<Action>,
+    ) -> Result<Option<Command>> {
+        let Some(Modal::Commands(search)) = &mut self.modal else { return Ok(None) };
+        match (key, action) {
+            (Some(KeyCode::Esc), _) => self.modal = None,
+            (Some(KeyCode::Enter), _) => {
+                let found = keys::matching(search.value());
+                if let Some((_, binding)) = found.get(self.workspace.cursor(Pane::Dialog)) {
+                    return self.run(binding);
+                }
+            }
+            (
+                Some(KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown),
+                Some(Action::Move(motion)),
+            ) => self.scroll(Pane::Dialog, motion),
+            _ => {
+                type_into(search, event);
+                self.workspace.scrolls.remove(&Pane::Dialog);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A command that belongs to some panes goes to one of them first.
+    fn run(&mut self, binding: &Binding) -> Result<Option<Command>> {
+        self.modal = None;
+        if !binding.works_in(self.workspace.focus()) {
+            let tab = self.workspace.tab;
+            self.workspace.show(if binding.works_in(tab) { tab } else { binding.panes[0] });
+        }
+        self.act(binding.action)
+    }
+
+    pub(super) fn choose(&mut self, choice: Choice) -> Result<Option<Command>> {
         self.modal = None;
         match choice {
             Choice::Step(step) => self.take(step)?,
@@ -86,12 +125,7 @@ impl App {
     fn update_prompt(&mut self, event: &Event, key: Option<KeyCode>) -> Result<Option<Command>> {
         let is_on_columns = self.workspace.focus() == Pane::Columns;
         let Some(Modal::Prompt(prompt)) = &mut self.modal else { return Ok(None) };
-        if let Event::Paste(text) = event {
-            let on_one_line =
-                text.trim_end_matches(['\r', '\n']).chars().map(|c| if c.is_control() { ' ' } else { c });
-            on_one_line.for_each(|character| _ = prompt.input.handle(InputRequest::InsertChar(character)));
-        }
-        prompt.input.handle_event(event);
+        type_into(&mut prompt.input, event);
         let (purpose, text) = (prompt.purpose.clone(), prompt.input.value().to_owned());
         if key == Some(KeyCode::Enter) {
             let command = self.submit(purpose, &text)?;
@@ -144,4 +178,14 @@ impl App {
         }
         Ok(None)
     }
+}
+
+/// Pasted text is put on one line.
+fn type_into(input: &mut Input, event: &Event) {
+    if let Event::Paste(text) = event {
+        let on_one_line =
+            text.trim_end_matches(['\r', '\n']).chars().map(|c| if c.is_control() { ' ' } else { c });
+        on_one_line.for_each(|character| _ = input.handle(InputRequest::InsertChar(character)));
+    }
+    input.handle_event(event);
 }

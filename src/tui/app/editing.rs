@@ -41,9 +41,7 @@ impl App {
     /// A pane that shows the change in its own way stays in view.
     fn show_the_change(&mut self) {
         self.workspace.scrolls.retain(|pane, _| ![Pane::Diff, Pane::Erased].contains(pane));
-        if ![Pane::Sql, Pane::Member, Pane::Replay, Pane::AsOf, Pane::Query, Pane::Override]
-            .contains(&self.workspace.tab)
-        {
+        if [Pane::Rows, Pane::Diff, Pane::Erased].contains(&self.workspace.tab) {
             self.workspace.tab = self.workspace.home_tab();
         }
     }
@@ -72,7 +70,11 @@ impl App {
             if self.workspace.document.scenario.what_ifs() > 0 { " What-ifs are never saved." } else { "" };
         self.tell(format!("Saved {}.{what_ifs}", self.workspace.document.path().display()));
         self.workspace.folder.outdate();
-        self.show_the_change();
+        // The save has emptied the flip diff, so its search and its filters go on among the load's members.
+        if self.workspace.tab == Pane::Diff && self.workspace.home_tab() == Pane::Rows {
+            self.panes.move_selection_to_rows();
+            self.workspace.tab = Pane::Rows;
+        }
     }
 
     /// The position of the chosen member's row in its plan's source, and that row's line.

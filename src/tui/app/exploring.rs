@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use super::App;
 use crate::browse::Selection;
@@ -10,7 +11,8 @@ use crate::compare::MemberId;
 use crate::plan::Plan;
 use crate::tui::document::Document;
 use crate::tui::modal::{MenuKind, Modal};
-use crate::tui::pane::Pane;
+use crate::tui::pane::{Pane, cycled};
+use crate::tui::panes::findings::Kind;
 use crate::tui::panes::members::Members;
 use crate::tui::panes::statement::Statement;
 use crate::tui::scroll::Scroll;
@@ -20,7 +22,7 @@ impl App {
     pub(super) fn subject(&self) -> Result<(&Arc<Plan>, MemberId)> {
         let subject = match self.workspace.tab {
             Pane::Member => self.panes.member.shown(),
-            tab => self.panes.list(tab).member_at(self.workspace.cursor(tab)),
+            tab => self.panes.list(tab).member_at(self.workspace.cursor(self.workspace.list_pane())),
         };
         subject.context("no member is selected")
     }
@@ -89,6 +91,26 @@ impl App {
             Pane::AsOf => !std::mem::take(&mut self.panes.as_of.search).is_empty(),
             _ => false,
         }
+    }
+
+    pub(super) fn next_group(&mut self, step: isize) {
+        let pane =
+            if self.workspace.tab == Pane::Findings { Pane::Findings } else { self.workspace.list_pane() };
+        let starts: Vec<usize> = match pane {
+            Pane::Findings => self
+                .panes
+                .finding_paragraphs(&self.workspace)
+                .iter()
+                .positions(|it| it.kind == Kind::Heading)
+                .collect(),
+            _ => self.panes.list(pane).group_starts().collect(),
+        };
+        let cursor = self.workspace.cursor(pane);
+        if let Some(&own) = starts.iter().rfind(|&&start| start <= cursor) {
+            let next = cycled(&starts, own, step);
+            self.workspace.scrolls.insert(pane, Scroll { top: next, ..Scroll::to(next) });
+        }
+        self.workspace.show(pane);
     }
 
     pub(super) fn next(&mut self, step: isize) {

@@ -4,6 +4,7 @@ mod dialogs;
 mod editing;
 mod exploring;
 mod mouse;
+mod remedies;
 mod update;
 
 use std::sync::Arc;
@@ -108,6 +109,7 @@ impl App {
             }
         }
         self.workspace.preview.deepen(jobs);
+        self.panes.check(&self.workspace, jobs);
         if matches!(self.modal, Some(Modal::Menu(MenuKind::Models))) {
             self.workspace.folder.catch_up(jobs, &self.workspace.document.adjustments);
         } else {

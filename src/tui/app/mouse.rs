@@ -4,7 +4,6 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::App;
-use crate::tui::modal::Modal;
 use crate::tui::pane::Pane;
 use crate::tui::scroll::Motion;
 
@@ -27,14 +26,9 @@ impl App {
 
     fn click(&mut self, pane: Pane, at: Position) {
         self.notice = None;
-        let is_text = match pane {
-            Pane::Dialog => !matches!(self.modal, Some(Modal::Menu(_))),
-            _ => matches!(pane, Pane::Sql | Pane::Statement | Pane::Findings),
-        };
-        if let Some(viewport) = self.drawn.viewports.get(&pane).filter(|it| !is_text && it.area.contains(at))
-        {
-            let line = viewport.top + usize::from(at.y - viewport.area.y);
-            self.workspace.scrolls.entry(pane).or_default().cursor = line.min(viewport.last);
+        let item = self.drawn.items.iter().find(|(area, of, _)| *of == pane && area.contains(at));
+        if let Some(&(_, _, line)) = item {
+            self.workspace.scrolls.entry(pane).or_default().cursor = line;
         }
         match pane {
             Pane::Dialog => {}

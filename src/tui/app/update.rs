@@ -10,7 +10,7 @@ use crate::sql::Part;
 use crate::tui::command::{Command, Demand};
 use crate::tui::keys::{self, Action};
 use crate::tui::modal::{MenuKind, Modal, Purpose};
-use crate::tui::pane::{Pane, cycled};
+use crate::tui::pane::{Pane, TOPICS, cycled};
 use crate::tui::panes;
 use crate::tui::scroll::Motion;
 use crate::tui::workspace::Workspace;
@@ -21,6 +21,12 @@ impl App {
         let action = match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 keys::action(key, if self.modal.is_some() { Pane::Dialog } else { self.workspace.focus() })
+            }
+            Event::Paste(_) if self.modal.is_none() => {
+                self.tell(
+                    "Pasted text is ignored here. Press : before you paste a query, or / before a search.",
+                );
+                return None;
             }
             Event::Paste(_) => None,
             Event::Mouse(mouse) => {
@@ -40,7 +46,7 @@ impl App {
         })
     }
 
-    fn act(&mut self, action: Action) -> Result<Option<Command>> {
+    pub(super) fn act(&mut self, action: Action) -> Result<Option<Command>> {
         let demand = |demand| Ok(Some(Command::Demand(demand)));
         match action {
             Action::Move(motion) => self.scroll(self.workspace.focus(), motion),
@@ -50,9 +56,10 @@ impl App {
                     Motion::Lines(lines),
                 );
             }
-            Action::CyclePane(step) => self.cycle_pane(step),
-            Action::CycleTab(step) => {
-                self.workspace.tab = cycled(&panes::tabs(&self.workspace), self.workspace.tab, step)
+            Action::CycleTopic(step) => self.cycle_topic(step),
+            Action::NextGroup(step) => self.next_group(step),
+            Action::CyclePane(step) => {
+                self.workspace.tab = cycled(&panes::offered(&self.workspace), self.workspace.tab, step)
             }
             Action::Zoom => self.is_zoomed = !self.is_zoomed,
             Action::Back => self.back(),
@@ -81,8 +88,9 @@ impl App {
             Action::Search => self.open_prompt(Purpose::Search),
             Action::Next(step) => self.next(step),
             Action::ShowRecord => self.show_record()?,
-            Action::ShowMember => self.workspace.show(Pane::Member),
-            Action::ShowRepair => self.workspace.show(Pane::Repair),
+            Action::Show(pane) => self.workspace.show(pane),
+            Action::OpenFinding => return self.open_finding(),
+            Action::ApplyRemedy => return self.apply_remedy(),
             Action::RepairMenu => self.open_menu(MenuKind::Repairs),
             Action::OutcomeMenu => self.open_list_menu(MenuKind::Outcomes),
             Action::FilterByColumn => self.change_list(|list| list.follows_column = !list.follows_column),
@@ -128,7 +136,7 @@ impl App {
                 });
                 return demand(Demand::Mouse(self.has_mouse));
             }
-            Action::Help => self.open(Modal::Help),
+            Action::Commands => self.open(Modal::Commands(Default::default())),
             Action::Quit if self.review.is_some() => {
                 bail!("the review is still being written; esc cancels it")
             }
@@ -147,13 +155,15 @@ impl App {
         }
     }
 
-    fn cycle_pane(&mut self, step: isize) {
-        let all = [Pane::Columns].into_iter().chain(panes::tabs(&self.workspace)).collect_vec();
-        match cycled(&all, self.workspace.focus(), step) {
+    /// The columns come before the first tab.
+    fn cycle_topic(&mut self, step: isize) {
+        let workspace = &mut self.workspace;
+        let all = [None].into_iter().chain(TOPICS.map(Some)).collect_vec();
+        match cycled(&all, workspace.focus().topic(), step) {
             // From the columns, the pane that is already in view comes first.
-            _ if self.workspace.is_on_columns && step > 0 => self.workspace.show(self.workspace.tab),
-            Pane::Columns => (self.workspace.is_on_columns, self.workspace.tab) = (true, Pane::Rows),
-            next => self.workspace.show(next),
+            _ if workspace.is_on_columns && step > 0 => workspace.show(workspace.tab),
+            Some(topic) => workspace.show(panes::entrance(workspace, topic)),
+            None => (workspace.is_on_columns, workspace.tab) = (true, workspace.home_tab()),
         }
     }
 
@@ -164,6 +174,8 @@ impl App {
         }
         if self.clear_filters() {
             self.workspace.scrolls.remove(&self.workspace.tab);
+        } else if self.workspace.focus() == Pane::Member && self.panes.member.is_from_a_finding() {
+            self.workspace.show(Pane::Findings);
         } else if self.is_zoomed {
             self.is_zoomed = false;
         } else if self.workspace.is_on_columns {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use ratatui::text::Line;
 
 use super::prompt::Purpose;
-use super::settings::Setting;
 use crate::browse::{Outcomes, Sort};
 use crate::sql::Repairs;
 use crate::table::Field;
 use crate::tui::command::{Command, Output};
 use crate::tui::document::Step;
+use crate::tui::settings::Setting;
 use crate::tui::{text, theme};
 
 #[derive(Clone)]
@@ -42,6 +42,15 @@ pub enum Choice {
     Repairs(Repairs),
     Command(Command),
     Stay,
+}
+
+impl Choice {
+    pub fn to_change(setting: Setting) -> Self {
+        match setting.words.is_empty() {
+            true => Self::Prompt(Purpose::Setting(setting)),
+            false => Self::Menu(MenuKind::Values(setting)),
+        }
+    }
 }
 
 pub struct Item {

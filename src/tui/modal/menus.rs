@@ -5,7 +5,6 @@ use strum::VariantArray;
 
 use super::item::{Choice, Item, MenuKind};
 use super::prompt::Purpose;
-use super::settings::{self, Setting};
 use super::table;
 use crate::browse::{Outcomes, Sort};
 use crate::model::{Change, Column, Compare, Edit, Model, Overwrite};
@@ -16,6 +15,7 @@ use crate::tui::command::{Command, Demand};
 use crate::tui::document::Step;
 use crate::tui::folder::Entry;
 use crate::tui::panes::Panes;
+use crate::tui::settings::{self, Setting};
 use crate::tui::workspace::Workspace;
 use crate::tui::{counts, text, theme};
 
@@ -44,7 +44,7 @@ impl Menu {
             MenuKind::Sort => ("Sort by".to_owned(), sorts(workspace.document.model(), selection.sort)),
             MenuKind::Repairs => ("Fixes on request".to_owned(), repairs(panes.statement.repairs)),
             MenuKind::SourceCells { line, cells } => {
-                (format!("What if source line {line} had another"), source_cells(*line, cells))
+                (format!("Which cell of source line {line} should change?"), source_cells(*line, cells))
             }
             MenuKind::Models => {
                 let models = workspace.folder.entries.iter().map(|entry| model(workspace, entry));
@@ -140,7 +140,7 @@ fn options(workspace: &Workspace) -> Vec<Item> {
         }
     };
     let (other_trim, trim) = match column.trim {
-        true => (false, "Now on: spaces at either end are cut, and are no change."),
+        true => (false, "Now on: spaces at either end are cut, and do not count."),
         false => (true, "Now off: a space at either end is a change."),
     };
     // Going back to what the file has must leave nothing unsaved.
@@ -180,11 +180,7 @@ fn options(workspace: &Workspace) -> Vec<Item> {
 fn rule(setting: Setting) -> Item {
     let value = if setting.value.is_empty() { "unset" } else { &setting.value };
     let (path, detail) = (setting.path, format!("{value}: {}", setting.meaning));
-    let choice = match setting.words.is_empty() {
-        true => Choice::Prompt(Purpose::Setting(setting)),
-        false => Choice::Menu(MenuKind::Values(setting)),
-    };
-    Item::new(path, choice).saying(detail)
+    Item::new(path, Choice::to_change(setting)).saying(detail)
 }
 
 fn values(setting: &Setting) -> Vec<Item> {

@@ -1,17 +1,19 @@
-//! What takes the keys for a while: the help, a record, a menu or a prompt.
+//! What takes the keys for a while: the list of commands, a record, a menu or a prompt.
 
 mod item;
 mod menus;
 mod prompt;
-mod settings;
 mod table;
+
+use tui_input::Input;
 
 pub use item::{Choice, Item, MenuKind};
 pub use menus::Menu;
 pub use prompt::{EMPTY_TEXT, Prompt, Purpose};
 
 pub enum Modal {
-    Help,
+    /// With the words that are searched for.
+    Commands(Input),
     Record,
     Menu(MenuKind),
     Prompt(Prompt),

@@ -2,12 +2,12 @@
 
 use tui_input::Input;
 
-use super::settings::Setting;
 use crate::report::time;
 use crate::table::Field;
 use crate::tui::command::Output;
 use crate::tui::output::usual_name;
 use crate::tui::panes::Panes;
+use crate::tui::settings::Setting;
 use crate::tui::text::brief_time;
 use crate::tui::workspace::Workspace;
 use crate::value::Moment;
@@ -67,14 +67,14 @@ impl Prompt {
             Purpose::Search => "Part of a column's name, a key or a value, in any case",
             Purpose::AsOf | Purpose::LoadTime => "As in 2026-03-01 or 2026-03-01 02:00:00",
             Purpose::Query => "A SELECT over the tables source, target and after",
-            Purpose::Setting(_) | Purpose::ColumnOption { .. } => "Nothing restores the default",
+            Purpose::Setting(_) | Purpose::ColumnOption { .. } => "Leave it empty for the default",
             Purpose::Constant { .. } => "A value of the column's type, without quotes",
-            Purpose::SourceCell { .. } => "Nothing is NULL and \"\" is empty text; the file stays as it is",
+            Purpose::SourceCell { .. } => "Leave it empty for NULL; \"\" is empty text",
             Purpose::Write(Output::Statement) => "A path from the current folder",
             Purpose::Write(Output::Review) => "Markdown, unless it ends in .txt or .json",
         }
     }
 }
 
-/// How an empty text is typed, since nothing is NULL.
+/// How an empty text is typed, since an empty prompt means NULL.
 pub const EMPTY_TEXT: &str = "\"\"";

@@ -17,7 +17,7 @@ const ROWS: usize = 1_000;
 
 const FILLS: [(&str, Fill, &str); 4] = [
     ("carry", Fill::Carry, "A new version keeps the value of the one before."),
-    ("default", Fill::Default, "The table fills it."),
+    ("default", Fill::Default, "It gets the table's default."),
     ("null", Fill::Constant(None), "NULL on new rows."),
     ("load_time", Fill::LoadTime, "The time of the load."),
 ];

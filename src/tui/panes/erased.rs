@@ -8,6 +8,7 @@ use crate::review::Diff;
 use crate::tui::canvas::{Canvas, Panel};
 use crate::tui::grid::{Cells, Grid};
 use crate::tui::pane::Pane;
+use crate::tui::remedy::Remedy;
 use crate::tui::worker::{Jobs, Pace, Same, Task, same};
 use crate::tui::workspace::Workspace;
 use crate::tui::{text, theme};
@@ -19,27 +20,53 @@ pub struct Erased {
     values: Task<(Same<Diff>, usize), Vec<PastValue>>,
 }
 
-/// Those that the change puts at risk or, if there are none, those that were at risk already.
-fn count_in(diff: &Diff) -> usize {
-    match diff.lost_value_count() {
-        0 => diff.at_risk.iter().map(|(_, now)| now).sum(),
-        lost => lost,
+/// The past values that the change erases or, if there are none, those that the baseline erases already.
+pub struct Erasure {
+    values: usize,
+    pub columns: Vec<String>,
+    is_new: bool,
+}
+
+impl Erasure {
+    fn of(diff: &Diff) -> Option<Self> {
+        let is_new = diff.lost_value_count() > 0;
+        let erased = |&(before, now): &(usize, usize)| if is_new { now.saturating_sub(before) } else { now };
+        let columns = diff.at_risk.iter().zip(&diff.proposed.model.columns).filter(|(it, _)| erased(it) > 0);
+        let columns = columns.map(|(_, column)| column.name.clone()).collect();
+        let values = diff.at_risk.iter().map(erased).sum();
+        (values > 0).then_some(Self { values, columns, is_new })
+    }
+
+    pub fn on_screen(workspace: &Workspace) -> Option<Self> {
+        Self::of(workspace.preview.diff()?)
+    }
+
+    pub fn in_words(&self) -> String {
+        let values = words::count(self.values, "past value");
+        let columns = words::column_list(&self.columns, 2);
+        match self.is_new {
+            true => format!("{values} of {columns} would be erased."),
+            false => format!("The load already erases {values} of {columns}."),
+        }
+    }
+
+    pub fn remedy(self, workspace: &Workspace) -> Option<Remedy> {
+        Remedy::keeping_history(self.columns, workspace.document.model())
+    }
+
+    fn title(&self) -> Line<'static> {
+        let values = words::count(self.values, "past value");
+        text::line(format!("! {values} would be erased"), theme::HISTORY.bold())
     }
 }
 
 pub fn count(workspace: &Workspace) -> usize {
-    workspace.preview.diff().map_or(0, |diff| count_in(diff))
-}
-
-fn title(workspace: &Workspace) -> Line<'static> {
-    let is_new = workspace.preview.diff().is_some_and(|diff| diff.lost_value_count() > 0);
-    let verb = if is_new { "would be erased" } else { "already at risk" };
-    text::line(format!("! {} {verb}", words::count(count(workspace), "past value")), theme::HISTORY.bold())
+    Erasure::on_screen(workspace).map_or(0, |erasure| erasure.values)
 }
 
 impl Erased {
     pub fn catch_up(&mut self, workspace: &Workspace, jobs: &mut Jobs) {
-        let Some(diff) = workspace.preview.diff().filter(|diff| count_in(diff) > 0) else { return };
+        let Some(diff) = workspace.preview.diff().filter(|diff| Erasure::of(diff).is_some()) else { return };
         let wanted = (workspace.cursor(Pane::Erased) + workspace.screen_height.max(64)).next_power_of_two();
         self.values.ask(jobs, ("Listing", Pace::Frame), (same(diff), wanted), |(diff, wanted), _| {
             Ok(match diff.lost_value_count() {
@@ -49,13 +76,13 @@ impl Erased {
         });
     }
 
-    fn cells(&self, at: usize) -> Cells {
+    /// The summary names the column, if there is only one.
+    fn cells(&self, erasure: &Erasure, at: usize) -> Cells {
         let Some(past) = self.values.last().and_then(|(_, values)| values.get(at)) else {
             return Vec::new();
         };
-        vec![
+        let mut cells = vec![
             text::line(text::shortened(&past.key, 200), theme::PLAIN),
-            text::line(&past.column, theme::MUTED),
             text::line(
                 past.since.get(..10).filter(|_| !past.since.starts_with("line")).unwrap_or(&past.since),
                 theme::MUTED,
@@ -66,26 +93,37 @@ impl Erased {
                 Span::styled(", now ", theme::MUTED),
                 text::value(past.latest.as_deref(), theme::PLAIN),
             ]),
-        ]
+        ];
+        cells.splice(1..1, (erasure.columns.len() > 1).then(|| text::line(&past.column, theme::MUTED)));
+        cells
     }
 
     pub fn view(&self, workspace: &Workspace, canvas: &mut Canvas, area: Rect) {
-        if count(workspace) == 0 {
+        let Some((erasure, plan)) = Erasure::on_screen(workspace).zip(workspace.preview.plan()) else {
             return canvas.remark(area, "No past value would be erased.");
-        }
-        let area = canvas.lines(area, vec![title(workspace)]);
-        let header = ["key", "column", "version of", "past value"].map(str::to_owned).into();
-        Grid { pane: Pane::Erased, header, frozen: 1, rows: count(workspace) }
-            .draw(canvas, area, |at| self.cells(at));
+        };
+        let updated = format!(
+            "Only expired versions still hold them. For all its Type 1 columns together, this load updates {}.",
+            words::count(plan.summary.history_overwritten, "expired row")
+        );
+        let area = canvas
+            .lines(area, [vec![erasure.title()], text::wrapped(&updated, area.width, theme::MUTED)].concat());
+        let header = match &erasure.columns[..] {
+            [only] => vec!["key", "version of", only],
+            _ => vec!["key", "column", "version of", "past value"],
+        };
+        self.grid(&erasure, header.into_iter().map(str::to_owned).collect(), canvas, area);
     }
 
     /// Under a list of members.
     pub fn strip(&self, workspace: &Workspace, canvas: &mut Canvas, panel: &Panel) {
-        let inside = canvas.panel(panel, Pane::Erased, title(workspace), "");
-        Grid { pane: Pane::Erased, header: Vec::new(), frozen: 1, rows: count(workspace) }.draw(
-            canvas,
-            inside,
-            |at| self.cells(at),
-        );
+        let Some(erasure) = Erasure::on_screen(workspace) else { return };
+        let inside = canvas.panel(panel, Pane::Erased, erasure.title(), "");
+        self.grid(&erasure, Vec::new(), canvas, inside);
+    }
+
+    fn grid(&self, erasure: &Erasure, header: Vec<String>, canvas: &mut Canvas, area: Rect) {
+        let grid = Grid { pane: Pane::Erased, header, frozen: 1, rows: erasure.values };
+        grid.draw(canvas, area, |at| self.cells(erasure, at));
     }
 }

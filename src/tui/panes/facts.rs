@@ -105,10 +105,6 @@ impl Facts {
         (*diff == same(shown) && *ledgers == same(self.ledgers.fresh()?)).then_some(restatements)
     }
 
-    pub fn rows_restated(&self, workspace: &Workspace) -> usize {
-        self.restatements(workspace).into_iter().flatten().map(|it| it.restated.rows()).sum()
-    }
-
     pub fn failure(&self) -> Option<&str> {
         self.ledgers.failure().or(self.restater.failure()).or(self.restated.failure())
     }

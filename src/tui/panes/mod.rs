@@ -1,10 +1,12 @@
 //! The panes, each with its own state, the questions that it asks, and its view.
 
 mod as_of;
+mod checks;
 pub mod columns;
 pub mod erased;
 mod facts;
-mod findings;
+pub mod findings;
+mod groups;
 mod hash_changes;
 mod losses;
 pub mod member;
@@ -18,13 +20,15 @@ mod reports;
 pub mod rows;
 pub mod statement;
 pub mod strip;
+pub mod timeline;
 
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use super::pane::Pane;
+use super::pane::{Pane, TOPICS, Topic};
 use super::worker::Jobs;
 use super::workspace::Workspace;
+use crate::browse::Selection;
 use crate::model::DialectName;
 use crate::plan::{Finding, OverrideRun};
 
@@ -33,6 +37,7 @@ use crate::plan::{Finding, OverrideRun};
 pub struct Panes {
     rows: members::Members,
     moved: members::Members,
+    checks: checks::Checks,
     repair: repair::Repair,
     replay: replay::Replays,
     pub erased: erased::Erased,
@@ -54,11 +59,28 @@ impl Panes {
         if pane == Pane::Diff { &mut self.moved } else { &mut self.rows }
     }
 
-    /// Those of the plan, of its override and of its facts.
+    /// Those of the plan, of its override and of its facts, and those that only `check` makes.
     pub fn findings(&self, workspace: &Workspace) -> Vec<Finding> {
         let of_plan = workspace.preview.plan().into_iter().flat_map(|plan| plan.findings.iter().cloned());
         let of_override = self.override_run.result(workspace).and_then(OverrideRun::finding);
-        of_plan.chain(of_override).chain(self.reports.facts.findings()).collect()
+        self.checks
+            .added_to(of_plan.chain(of_override).chain(self.reports.facts.findings()).collect(), workspace)
+    }
+
+    pub fn finding_paragraphs(&self, workspace: &Workspace) -> Vec<findings::Paragraph> {
+        findings::paragraphs(workspace, &self.findings(workspace), &self.checks, self.losses.all(workspace))
+    }
+
+    /// Comes after every other question, since it runs only when they are answered.
+    pub fn check(&mut self, workspace: &Workspace, jobs: &mut Jobs) {
+        self.checks.catch_up(workspace, jobs, self.override_run.has_failed());
+    }
+
+    pub fn move_selection_to_rows(&mut self) {
+        if self.moved.selection != Selection::default() {
+            self.rows.selection = std::mem::take(&mut self.moved.selection);
+            self.rows.follows_column = std::mem::take(&mut self.moved.follows_column);
+        }
     }
 
     /// Goes to the next or the previous member of the list that the one in view came from.
@@ -99,9 +121,7 @@ impl Panes {
     pub fn view(&self, workspace: &Workspace, canvas: &mut Canvas, area: Rect) {
         match workspace.tab {
             Pane::Sql => self.statement.view(workspace, canvas, area),
-            Pane::Findings => {
-                findings::view(workspace, self.findings(workspace), self.losses.all(workspace), canvas, area)
-            }
+            Pane::Findings => findings::view(&self.finding_paragraphs(workspace), canvas, area),
             Pane::Replay => self.replay.view(workspace, canvas, area),
             _ if workspace.preview.diff().is_none() => match workspace.problem() {
                 Some(problem) => canvas.failure(area, problem),
@@ -122,19 +142,21 @@ impl Panes {
 }
 
 /// The panes beside the columns that have something to show.
-pub fn tabs(workspace: &Workspace) -> Vec<Pane> {
+pub fn offered(workspace: &Workspace) -> Vec<Pane> {
     use Pane::*;
     let is_offered = |&pane: &Pane| match pane {
         _ if pane == workspace.tab => true,
         Diff => workspace.document.scenario.is_change(),
         Erased => erased::count(workspace) > 0,
-        Reports => workspace.document.scenario.is_change() || !workspace.document.model().facts.is_empty(),
         Repair => repair::is_needed(workspace),
         Override => workspace.document.model().overrides.contains_key(&DialectName::Sqlite),
         _ => true,
     };
-    [Rows, Diff, Erased, Reports, Sql, Member, Findings, Repair, Override, Replay, AsOf, Query]
-        .into_iter()
-        .filter(is_offered)
-        .collect()
+    TOPICS.iter().flat_map(|topic| topic.panes).copied().filter(is_offered).collect()
+}
+
+/// The pane with which a tab opens.
+pub fn entrance(workspace: &Workspace, topic: Topic) -> Pane {
+    let candidates = [workspace.home_tab()].into_iter().chain(offered(workspace));
+    { candidates }.find(|pane| topic.panes.contains(pane)).unwrap_or(topic.panes[0])
 }

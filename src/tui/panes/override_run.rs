@@ -93,6 +93,10 @@ impl Override {
         Some(&self.finished(workspace)?.as_ref()?.outcome)
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.run.failure().is_some()
+    }
+
     pub fn in_brief(&self, workspace: &Workspace) -> String {
         let verdict = match (self.run.failure(), self.finished(workspace)) {
             _ if self.run.was_stopped() => "was cancelled".to_owned(),
@@ -108,6 +112,10 @@ impl Override {
     }
 
     pub fn view(&self, workspace: &Workspace, canvas: &mut Canvas, area: Rect) {
+        if !workspace.document.model().overrides.contains_key(&DialectName::Sqlite) {
+            return canvas
+                .remark(area, "The model has no `sqlite` override to compare with the generated load.");
+        }
         if let Some(failure) = self.run.failure() {
             return canvas.failure(area, failure);
         }

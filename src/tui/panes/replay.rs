@@ -1,4 +1,4 @@
-//! The model's past snapshots loaded again, under the marking on screen and under the baseline's.
+//! The model's past snapshots loaded again, under the model on screen and under the baseline.
 
 use std::sync::Arc;
 
@@ -112,7 +112,7 @@ fn date(load: &ReplayedLoad) -> String {
 fn draw(workspace: &Workspace, replayed: &Replayed, canvas: &mut Canvas, area: Rect) {
     let cursor = workspace.cursor(Pane::Replay).min(replayed.loads.len() - 1);
     let mut legend =
-        Line::from(vec![text::span("⠤⠤", theme::ACCENT), text::span(" rows as marked", theme::MUTED)]);
+        Line::from(vec![text::span("⠤⠤", theme::ACCENT), text::span(" rows under this model", theme::MUTED)]);
     if !replayed.base.is_empty() {
         legend.extend([
             text::span("   ••", theme::HISTORY),
@@ -131,7 +131,7 @@ fn draw(workspace: &Workspace, replayed: &Replayed, canvas: &mut Canvas, area: R
     ])
     .areas(area);
     replayed.chart(canvas, chart, cursor);
-    let header = ["load", "rows", "new", "expire", "Type 1", "missing"].map(str::to_owned).into();
+    let header = ["load", "rows", "new", "expired", "Type 1", "missing"].map(str::to_owned).into();
     Grid { pane: Pane::Replay, header, frozen: 1, rows: replayed.loads.len() }
         .draw(canvas, list, |at| replayed.cells(at));
     let (load, base) =
@@ -163,7 +163,7 @@ impl Replays {
     pub fn view(&self, workspace: &Workspace, canvas: &mut Canvas, area: Rect) {
         let task = &self.task;
         if workspace.document.model().snapshots.history.is_empty() {
-            let words = "Replay loads past snapshots in order, to show what a marking does over time.\n\n\
+            let words = "Replay loads past snapshots in order, to show what a flip does over time.\n\n\
             List dated files, or a folder of them, under `snapshots.history` in the model. E opens it.";
             return canvas.remark(area, words);
         }

@@ -203,9 +203,9 @@ impl Statement {
     pub fn provenance(&self, workspace: &Workspace) -> Option<&'static str> {
         let dialect = self.request(&workspace.document).dialect;
         match workspace.document.model().overrides.contains_key(&dialect) {
-            _ if self.shows_definition(&workspace.document) => Some("p shows the SQL that loads alike"),
-            true => Some("the rows are from the generated load, on SQLite"),
-            false => (dialect != DialectName::Sqlite).then_some("the rows are from this load run on SQLite"),
+            _ if self.shows_definition(&workspace.document) => Some("p shows SQL that does the same"),
+            true => Some("rows from the generated load on SQLite"),
+            false => (dialect != DialectName::Sqlite).then_some("rows from this load, run on SQLite"),
         }
     }
 

@@ -1,15 +1,22 @@
 //! The first line of the screen and the last.
 
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use super::tabs;
 use crate::report::time;
 use crate::tui::app::App;
+use crate::tui::canvas::Canvas;
 use crate::tui::keys::{self, Hint};
 use crate::tui::worker::Job;
 use crate::tui::{text, theme};
 use crate::words::count;
 
-pub fn header(app: &App, width: u16) -> Line<'static> {
+const SHORTEST_NAME: usize = 8;
+
+/// The model's name, the tabs, as many facts as fit, and what is unsaved.
+pub fn header(app: &App, canvas: &mut Canvas, area: Rect) {
+    let width = area.width;
     let (document, model) = (&app.workspace.document, app.workspace.document.model());
     let load_time =
         app.workspace.preview.plan().map(|plan| plan.inputs.load_time).or(model.snapshots.load_time);
@@ -27,8 +34,10 @@ pub fn header(app: &App, width: u16) -> Line<'static> {
                 .then(|| text::span(format!("  ● {}", count(changes, "unsaved change")), theme::WARNING)),
         },
     ];
-    let state = text::clipped(state.into_iter().flatten().collect(), usize::from(width) * 3 / 4);
-    let mut facts = Line::from(text::span(&model.name, theme::ACCENT));
+    let room = usize::from(width) - tabs::topics_width();
+    let state = text::clipped(state.into_iter().flatten().collect(), room - SHORTEST_NAME);
+    let mut facts = text::clipped(text::line(&model.name, theme::ACCENT), room - state.width());
+    tabs::topics(app, canvas, area, &mut facts);
     let tables = format!("{} → {}", model.stage, model.table);
     let loader = model.loader.map(|loader| format!("loaded by {}", loader.name.title()));
     let others = [loader, load_time, Some(tables), Some(model.dialect.to_string())];
@@ -37,7 +46,7 @@ pub fn header(app: &App, width: u16) -> Line<'static> {
             facts.push_span(fact);
         }
     }
-    spread(facts, state, width)
+    canvas.line(area, spread(facts, state, width));
 }
 
 /// `right` at the right edge, and as much of `left` as fits.

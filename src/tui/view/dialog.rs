@@ -1,10 +1,11 @@
 //! Draws the modal over the panes.
 
-use ratatui::layout::{Constraint, Margin, Position, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Clear, Paragraph, Widget};
+use tui_input::Input;
 
-use super::{help, record};
+use super::{commands, record};
 use crate::tui::app::App;
 use crate::tui::canvas::{Canvas, Panel};
 use crate::tui::grid::Grid;
@@ -17,10 +18,16 @@ pub fn view(app: &App, modal: &Modal, canvas: &mut Canvas, area: Rect) {
         canvas.buffer.set_style(area, theme::MUTED.not_bold());
     }
     match modal {
-        Modal::Help => {
+        Modal::Commands(search) => {
             let area = area.centered_horizontally(Constraint::Max(100));
-            let inside = dialog(canvas, area, text::line("Keys", theme::ACCENT), "j k scroll · esc closes");
-            canvas.text(Pane::Dialog, inside, help::lines(inside.width));
+            let title = text::line("Commands", theme::ACCENT);
+            let inside = dialog(canvas, area, title, "type to search · ↑ ↓ select · enter runs · esc closes");
+            let [typed, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
+            let [label, typed] =
+                Layout::horizontal([Constraint::Length(10), Constraint::Fill(1)]).areas(typed);
+            canvas.line(label, text::line("Search:", theme::STRONG));
+            typing(search, canvas, typed);
+            commands::view(search.value(), canvas, list);
         }
         Modal::Record => {
             let area = area.centered(Constraint::Max(130), Constraint::Max(40));
@@ -33,7 +40,7 @@ pub fn view(app: &App, modal: &Modal, canvas: &mut Canvas, area: Rect) {
             }
         }
         Modal::Menu(kind) => menu(&Menu::of(&app.workspace, &app.panes, kind), canvas, area),
-        Modal::Prompt(typing) => prompt(typing, canvas, area),
+        Modal::Prompt(asked) => prompt(asked, canvas, area),
     }
 }
 
@@ -75,8 +82,12 @@ fn prompt(prompt: &Prompt, canvas: &mut Canvas, area: Rect) {
     let area = Rect { y: area.bottom().saturating_sub(3), height: 3, ..area };
     let inside = dialog(canvas, area, text::line(&prompt.label, theme::ACCENT), prompt.advice())
         .inner(Margin::new(1, 0));
-    let typed = prompt.input.value();
-    let before: String = typed.chars().take(prompt.input.cursor()).collect();
+    typing(&prompt.input, canvas, inside);
+}
+
+fn typing(input: &Input, canvas: &mut Canvas, inside: Rect) {
+    let typed = input.value();
+    let before: String = typed.chars().take(input.cursor()).collect();
     let caret = text::span(before, theme::PLAIN).width().min(u16::MAX.into()) as u16;
     let hidden = caret.saturating_sub(inside.width.saturating_sub(1));
     Paragraph::new(text::line(typed, theme::PLAIN)).scroll((0, hidden)).render(inside, canvas.buffer);

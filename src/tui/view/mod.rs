@@ -1,8 +1,8 @@
 //! Lays the screen out. Only reads the app.
 
 mod bars;
+mod commands;
 mod dialog;
-mod help;
 mod record;
 mod summary;
 mod tabs;
@@ -18,6 +18,8 @@ use super::{text, theme};
 use crate::report::migration_steps;
 
 const SMALLEST: (u16, u16) = (80, 24);
+/// Where long names leave less, the pane that has the cursor takes the whole width.
+const NARROWEST_PANE: u16 = 48;
 
 pub fn draw(app: &App, frame: &mut Frame) -> Drawn {
     let area = frame.area();
@@ -42,17 +44,21 @@ fn screen(app: &App, canvas: &mut Canvas, area: Rect) {
     let width = area.width - 2;
     let (summary, footer) = (summary::lines(app, width), bars::footer(app, width));
     let [top, bottom] =
-        [1 + summary.len().min(5), footer.len().min(8)].map(|lines| Constraint::Length(lines as u16));
+        [1 + summary.len().min(6), footer.len().min(8)].map(|lines| Constraint::Length(lines as u16));
     let [top, body, bottom] = Layout::vertical([top, Constraint::Fill(1), bottom]).areas(area);
     let indented = |area: Rect| area.inner(Margin::new(1, 0));
-    canvas.lines(indented(top), [bars::header(app, width)].into_iter().chain(summary).collect());
+    let [header, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(indented(top));
+    bars::header(app, canvas, header);
+    canvas.lines(below, summary);
     canvas.lines(indented(bottom), footer);
-    match (app.is_zoomed, app.workspace.focus()) {
+    let left = columns::width(&app.workspace, body.width);
+    let is_cramped = !app.workspace.is_on_columns && body.width - left < NARROWEST_PANE;
+    match (app.is_zoomed || is_cramped, app.workspace.focus()) {
         (true, Pane::Columns) => columns::view(&app.workspace, canvas, body),
         (true, _) => beside_columns(app, canvas, body),
         (false, _) => {
-            let left = Constraint::Length(columns::width(&app.workspace, body.width));
-            let [left, right] = Layout::horizontal([left, Constraint::Fill(1)]).areas(body);
+            let [left, right] =
+                Layout::horizontal([Constraint::Length(left), Constraint::Fill(1)]).areas(body);
             columns::view(&app.workspace, canvas, left);
             beside_columns(app, canvas, right);
         }
@@ -93,12 +99,12 @@ fn beside_columns(app: &App, canvas: &mut Canvas, area: Rect) {
     let [migration_height, erased_height] = [migration.len(), erased].map(|lines| at_most(lines, strip_room));
     let restated_height = at_most(restated.len(), height);
     // The statement gets what a short list leaves over.
-    let list_height = at_most(
-        app.panes.list(app.workspace.tab).height(&app.workspace, width).unwrap_or(usize::MAX),
-        height,
-    );
+    let list_height =
+        at_most(app.panes.list(app.workspace.tab).height(&app.workspace, area).unwrap_or(usize::MAX), height);
     let others = list_height + migration_height + erased_height + restated_height;
-    let statement_height = height.saturating_sub(others + strips + 3).max(height / (3 + strips / 2));
+    let is_changed = app.workspace.tab == Pane::Diff;
+    let least = height / if height < SMALLEST.1 && !is_changed { 5 } else { 3 + strips / 2 };
+    let statement_height = height.saturating_sub(others + strips + 3).max(least);
     let heights = [
         Some(at_most(problem.len(), height / 2)),
         None,

@@ -38,13 +38,13 @@ fn snapshots_load_in_date_order_and_give_evidence() {
 }
 
 #[test]
-fn two_markings_trade_rows_against_past_values() {
+fn two_models_trade_rows_against_past_values() {
     project()
         .run("replay model.yaml --set city=type1")
-        .expect(0, &["3 loads leave 3 rows, against 7 under the base: 4 rows saved, 3 past values lost"]);
+        .expect(0, &["3 loads leave 3 rows, against 7 under the base: 4 rows saved, 3 distinct past values lost over these loads"]);
     project()
         .run("replay model.yaml --set name=type2")
-        .expect(0, &["1 row more, 0 past values lost, 1 past value gained"]);
+        .expect(0, &["1 row more, 0 distinct past values lost over these loads, 1 past value gained"]);
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_model_that_names_a_loader_gets_its_columns_and_none_of_the_types_that_it_la
     );
     project
         .run("sql model.yaml")
-        .expect(2, &["dbt fills no `current` column", "dbt cannot tell that a row is late"]);
+        .expect(2, &["dbt writes no `current` column", "dbt cannot tell that a row is late"]);
 }
 
 #[test]

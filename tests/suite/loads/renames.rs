@@ -59,7 +59,9 @@ fn a_rename_does_not_hide_a_flip_that_erases_history() {
 fn a_replay_loses_nothing_by_it() {
     for start in ["", " --target target.csv"] {
         let replay = format!("replay model.yaml source.csv@2026-03-01 --base base.yaml{start}");
-        renamed("city").run(&replay).expect(0, &["0 rows saved, 0 past values lost."]);
+        renamed("city")
+            .run(&replay)
+            .expect(0, &["0 rows saved, 0 distinct past values lost over these loads."]);
     }
 }
 

@@ -33,7 +33,7 @@ rules:
 #[test]
 fn each_mistake_names_its_line_and_cause() {
     let cases = [
-        ("  - {name: valid_to, change: type1}", 7, "the load fills `housekeeping.valid_to` itself"),
+        ("  - {name: valid_to, change: type1}", 7, "the load writes `housekeeping.valid_to` itself"),
         ("  - {name: a, change: type3, previous_column: CITY}", 7, "give `a` another `previous_column`"),
         ("  - {name: a, change: type1, source_column: city, type: date}", 7, "read `city` in two ways"),
         ("  - {name: '', change: type1}", 7, "cannot be empty"),

@@ -61,7 +61,7 @@ fn every_change_type_and_option_can_be_set() {
     let mut app = Driver::on(&project);
     app.press("j t o t t t s")
         .answer("title")
-        .shows(&["Type 1*", "source_column name → title", "missing-column"])
+        .shows(&["Type 1 edited", "source_column name → title", "missing-column"])
         .press("s");
     let saved = project.read("model.yaml");
     assert!(
@@ -78,14 +78,22 @@ fn the_key_can_move_but_not_vanish() {
         .press("1")
         .shows(&["no column is the key"])
         .lacks("unsaved");
-    app.press("j t K k 1").shows(&["code key→Type 1", "name Type 1→key"]).press("[").shows(&["Ada - expire"]);
+    app.press("j t K k 1")
+        .shows(&["code key→Type 1", "name Type 1→key"])
+        .press("[")
+        .shows(&["expired, with a new version", "Ada Oslo → Riga"]);
 }
 
 #[test]
 fn type_2_on_a_table_without_history_shows_its_migration() {
     let columns = "columns: [{name: code, change: key}, {name: city, change: type1}]\nhousekeeping: {}";
     let mut app = Driver::on(&Project::new(columns, "code,city\nK1,Riga\n", "code,city\nK1,Oslo\n"));
-    app.press("j space").shows(&["Migration first", "Add valid_from", "K1 ~ overwrite - expire Oslo → Riga"]);
+    app.press("j space").shows(&[
+        "Migration first",
+        "Add valid_from",
+        "1 member goes from Type 1 to expired",
+        "K1 Oslo → Riga",
+    ]);
     app.press("P").shows(&["sqlite migrate", "ALTER TABLE"]);
 }
 
@@ -93,7 +101,7 @@ fn type_2_on_a_table_without_history_shows_its_migration() {
 fn a_what_if_changes_the_outcome_and_no_file() {
     let project = customers("");
     let (model, mut app) = (project.read("model.yaml"), Driver::on(&project));
-    app.press("tab j e G enter").answer("Oslo").shows(&["K1 unchanged", "- 1 → 0 expire", "1 what-if"]);
+    app.press("tab j e G enter").answer("Oslo").shows(&["K1 unchanged", "- 1 → 0 expired", "1 what-if"]);
     app.press("x").shows(&["K1 ? missing", "2 what-ifs"]).press("s").shows(&["nothing to save"]);
     app.press("u u L").answer("2025-12-01").shows(&["K1 x stopped", "would stop: late-data"]).press("q");
     assert_eq!(app.demands, ["Quit"]);
@@ -121,7 +129,9 @@ fn a_refused_value_stays_in_the_prompt() {
 fn a_rule_is_tried_like_a_flip() {
     let project = Project::of_customers("", "K1,Ada,Oslo\n", super::TARGET);
     let mut app = Driver::on(&project);
-    app.shows(&["K2 ? missing kept as it is"]).press("r enter j enter").shows(&["1 unsaved change"]);
+    app.shows(&["? 1 missing from the source", "K2 kept as it is"])
+        .press("r enter j enter")
+        .shows(&["1 unsaved change"]);
     app.shows(&["rules.missing: keep → close"]).press("[").shows(&["valid_to NULL → 2026-03-01"]);
 }
 
@@ -130,8 +140,11 @@ fn set_opens_with_the_flip_made() {
     let project = customers("");
     let launch =
         scdtui::tui::Launch { edits: vec!["city=1".parse().unwrap()], ..launch(project.path("model.yaml")) };
-    Driver::new(launch, 100, 30)
-        .shows(&["1 unsaved change", "K2 unchanged ! history Rome → Bern, 2025-01-01 row"]);
+    Driver::new(launch, 100, 30).shows(&[
+        "1 unsaved change",
+        "from unchanged to Type 1, losing history",
+        "K2 Rome → Bern in the version of 2025-01-01",
+    ]);
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn filters_by_outcome_and_by_the_marked_column() {
 fn search_finds_a_column_else_members_whatever_their_outcome() {
     let mut app = Driver::sample(120, 40);
     app.press("/ tier enter").shows(&["▸Tier"]);
-    app.press("/ juniper enter").shows(&["C-1010 unchanged", "of 1 member"]);
+    app.press("/ juniper enter").shows(&["1 unchanged", "C-1010", "of 1 member"]);
     assert!(app.press("/ MALMÖ").listed().contains(&"C-1010".to_owned()));
     app.press("zzz").shows(&["No member fits"]).press("esc").shows(&["of 19 members"]);
 }
@@ -59,10 +59,7 @@ fn sorts_numbers_by_value_and_reverses() {
 #[test]
 fn the_key_stays_while_the_other_columns_scroll() {
     let mut app = Driver::sample(80, 24);
-    app.press("tab a")
-        .shows(&["outcome Name"])
-        .press(&"l ".repeat(20))
-        .shows(&["RowHashType2", "C-1040 + new"]);
+    app.press("tab a").shows(&["key Name"]).press(&"l ".repeat(20)).shows(&["RowHashType2", "C-1040"]);
 }
 
 #[test]
@@ -73,14 +70,17 @@ fn a_timeline_shows_gaps_and_overlaps() {
     app.press("v").shows(&[
         "2025-02-01 2025-03-01 overlap",
         "2025-04-01 2025-05-01 gap",
-        "▶ 2026-03-01 Riga",
+        "▶ 4 2026-03-01 city Riga",
     ]);
 }
 
 #[test]
 fn inclusive_ends_that_meet_are_no_gap() {
     let mut app = Driver::sample(120, 40);
-    app.press("/ C-1020 enter v").shows(&["Before", "Retail", "Online"]).lacks("gap").lacks("overlap");
+    app.press("/ C-1020 enter v")
+        .shows(&["Before", "first version Retail", "Segment Online"])
+        .lacks("gap")
+        .lacks("overlap");
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_sqlite_override_is_held_against_the_generated_load() {
     project.write("load.sql", "UPDATE dim_customer SET city = 'Riga' WHERE code = 'K1';\n");
     let mut app = Driver::new(super::launch(project.path("model.yaml")), 80, 24);
     app.shows(&["The sqlite override differs on 2 members", "Statement: sqlite override"]);
-    insta::assert_snapshot!("override", app.press("] ] ] ]").screen());
+    insta::assert_snapshot!("override", app.press("[").screen());
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn an_endless_override_holds_up_no_flip_and_can_be_cancelled() {
     project.write("load.sql", "SELECT 1;");
     let mut app = Driver::on(&project);
     project.write("load.sql", &format!("CREATE TEMP TABLE t AS {ENDLESS};"));
-    app.press("G").press_and_go_on("space").shows(&["- 1 → 0 expire", "The sqlite override is running"]);
+    app.press("G").press_and_go_on("space").shows(&["- 1 → 0 expired", "The sqlite override is running"]);
     app.press("esc").shows(&["The sqlite override was cancelled"]);
 }
 
@@ -164,10 +164,10 @@ fn the_flip_diff_works_in_every_dialect_form_and_part() {
 fn the_mouse_picks_and_scrolls_until_it_is_given_back() {
     let (mut app, click) = (Driver::sample(80, 24), MouseEventKind::Down(MouseButton::Left));
     app.mouse(click, "Tier ").shows(&["▸Tier"]).mouse(MouseEventKind::ScrollDown, "Tier ").shows(&["▸Phone"]);
-    app.mouse(click, "C-1042")
-        .shows(&["3 of 19 members"])
-        .mouse(click, "Member")
-        .shows(&["C-1042 + new", "After"]);
+    app.mouse(click, "C-1041")
+        .shows(&["2 of 19 members"])
+        .mouse(click, "History")
+        .shows(&["C-1041 + new", "After"]);
     assert_eq!(app.press("M M").demands, ["Mouse(false)", "Mouse(true)"]);
 }
 
@@ -180,7 +180,7 @@ fn a_large_dimension_is_paged_and_its_hashes_are_checked_afterwards() {
     project
         .write("target.csv", &format!("sk,code,name,city,since,until,hash\n{}", stored.collect::<String>()));
     let mut app = Driver::on(&project);
-    app.shows(&["- 3,000 expire", "1 warning"])
+    app.shows(&["- 3,000 expired", "1 warning"])
         .press("tab a G")
-        .shows(&["K2999 - expire Oslo → Riga Ada 2999 → new"]);
+        .shows(&["K2999 Oslo → Riga Ada 2999 → new"]);
 }

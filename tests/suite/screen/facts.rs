@@ -7,8 +7,8 @@ fn the_first_flip_of_the_sample_says_what_moves() {
     let mut driver = Driver::sample(80, 24);
     driver.lacks("of Amount").press("j j space");
     driver.shows(&["17,835 of Amount moves from Retail to Online, in 48 sales."]);
-    insta::assert_snapshot!(driver.press("] ]").screen());
-    driver.press("tab G").shows(&["Growth", "In a year"]).press("u").lacks("of Amount");
+    insta::assert_snapshot!(driver.press("tab tab tab").screen());
+    driver.press("G").shows(&["Growth", "In a year"]).press("u").lacks("of Amount");
     Driver::sample(160, 50).press("j j space").shows(&["109 sales would be restated", "Amount by Segment"]);
 }
 
@@ -16,10 +16,7 @@ fn the_first_flip_of_the_sample_says_what_moves() {
 fn wrong_keys_are_findings_that_stop_no_load_and_follow_the_file() {
     let project = shop(FACTS, &format!("{SALES}2,2025-08-01,1\n"));
     let mut driver = Driver::on(&project);
-    driver
-        .press("] ] ] ]")
-        .shows(&["warning facts-on-wrong-version", "sales.csv line 9"])
-        .lacks("would stop");
+    driver.press("!").shows(&["warning facts-on-wrong-version", "sales.csv line 9"]).lacks("would stop");
     driver.notice_files();
     project.write("sales.csv", &format!("customer_sk,day,amount\n{SALES}"));
     driver.notice_files().lacks("facts-on-wrong-version");
@@ -31,8 +28,8 @@ fn facts_that_cannot_be_read_leave_the_preview_whole() {
     let mut driver = Driver::on(&project);
     driver
         .press("j j space")
-        .shows(&["Flip diff 2"])
-        .press("] ]")
+        .shows(&["1 → 0 expired"])
+        .run("facts growth")
         .shows(&["There are no figures for sales", "Growth"]);
 }
 
@@ -52,5 +49,5 @@ fn in_a_large_dimension_both_loads_are_run_only_for_the_pane() {
     let mut driver = Driver::on(&project);
     driver.press("j j space").shows(&["5 of amount moves from Oslo to Riga"]);
     driver.press("L").answer("2026-04-01").shows(&["Open Reports to see"]).lacks("5 of amount");
-    driver.press("]").shows(&["5 of amount moves from Oslo to Riga"]);
+    driver.run("facts growth").shows(&["5 of amount moves from Oslo to Riga"]);
 }

@@ -32,7 +32,7 @@ fn a_broken_edit_keeps_the_last_preview_and_the_flips() {
     let (good, mut app) = (project.read("model.yaml"), Driver::on(&project));
     app.press("G space");
     project.write("model.yaml", &good.replace("type1", "typo11"));
-    app.notice_files().shows(&["last good one", "typo11", "K1 - expire ~ overwrite", "1 unsaved change"]);
+    app.notice_files().shows(&["last good one", "typo11", "K1 Oslo → Riga", "1 unsaved change"]);
     project.write("model.yaml", &good);
     app.notice_files().lacks("last good one").shows(&["city Type 2→1"]);
 }
@@ -55,7 +55,7 @@ fn a_rewritten_source_is_read_again_and_ends_its_what_ifs() {
     project.write("source.csv", "code,name,city\nK1,\"Ada\n");
     app.notice_files().shows(&["last good one", "what-if edits of its rows are gone"]);
     project.write("source.csv", "code;name;city\nK9;Zoe;Cork\n");
-    app.notice_files().press("[").lacks("last good one").shows(&["K9 + new", "semicolons"]);
+    app.notice_files().press("[").lacks("last good one").shows(&["K9 Zoe Cork", "semicolons"]);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_snapshot_that_cannot_be_read_leaves_the_columns_and_the_statement() {
     let project = customers("");
     std::fs::remove_file(project.path("source.csv")).unwrap();
     let mut app = Driver::on(&project);
-    app.shows(&["There is no preview", "cannot read", "city Type 2"]).press("] y");
+    app.shows(&["There is no preview", "cannot read", "city Type 2"]).press("y");
     assert!(app.demands[0].contains("INSERT"));
 }
 
@@ -129,8 +129,8 @@ fn switching_models_keeps_their_flips_and_quitting_saves_them_all() {
     project.write("other.yaml", &project.read("model.yaml").replace("name: customer", "name: other"));
     project.write("broken.yaml", "name: [");
     let mut app = Driver::new(Launch::new(Start::Folder(project.path(""))), 120, 30);
-    app.shows(&["broken.yaml x", "▸model.yaml + 1 new - 1 expire"]).press("enter j space");
-    app.press("m j enter").shows(&["other load"]).lacks("unsaved").press("G 6");
+    app.shows(&["broken.yaml x", "▸model.yaml + 1 new - 1 expired"]).press("enter j space");
+    app.press("m j enter").shows(&["other [Rows]"]).lacks("unsaved").press("G 6");
     app.press("m").shows(&["model.yaml ●"]).press("k enter").shows(&["name Type 1→2"]);
     assert_eq!(app.press("q s").demands, ["Quit"]);
     assert!(project.read("other.yaml").contains("type6") && !project.read("model.yaml").contains("type1"));

@@ -1,16 +1,19 @@
 //! The terminal app: driven by keys and drawn to a buffer, and as the real binary in a pseudo-terminal.
 
+mod commands;
 mod correcting;
 mod docs;
 mod editing;
 mod exploring;
 mod facts;
 mod files;
+mod findings;
 mod loaders;
 mod panes;
 #[cfg(unix)]
 mod pty;
 mod random;
+mod reading;
 #[cfg(unix)]
 mod readme;
 mod repair;
@@ -110,6 +113,11 @@ impl Driver {
     /// Replaces the text of the open prompt and submits it.
     fn answer(&mut self, text: &str) -> &mut Self {
         self.press("ctrl-u").send(&Event::Paste(text.to_owned())).press("enter")
+    }
+
+    /// Runs the first command in the list that has these words.
+    fn run(&mut self, words: &str) -> &mut Self {
+        self.press("?").answer(words)
     }
 
     /// As two ticks of the event loop do.

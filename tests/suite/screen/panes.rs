@@ -17,12 +17,12 @@ fn every_pane_at_the_smallest_size() {
         ("record", "j j space tab j j j enter"),
         ("member", "/ C-1017 enter v"),
         ("sql", "j j space tab tab tab tab"),
-        ("findings", "j j space tab tab tab tab tab tab"),
-        ("replay", "j j j j j space [ [ [ ["),
+        ("findings", "j j space !"),
+        ("replay", "j j j j j space ] ] ] ]"),
         ("as_of", "@ ctrl-u 2025-08-15 enter"),
         ("column_menu", "j t"),
         ("rules_menu", "r"),
-        ("help", "?"),
+        ("commands", "?"),
         ("quit", "j space q"),
     ];
     for (name, keys) in scenes {
@@ -38,11 +38,12 @@ fn a_wide_screen_has_advice_beside_each_column() {
 #[test]
 fn a_flip_shows_everything_at_the_smallest_size_with_no_further_key() {
     Driver::sample(80, 24).press("j j space").shows(&[
-        "- 7 → 4 expire",
+        "- 7 → 4 expired",
         "Segment Type 2→1",
-        "C-1012 - expire ~ overwrite NULL → Retail",
+        "C-1012 - expired ~ Type 1 NULL → Retail",
+        "Press A to keep them",
         "2 past values would be erased",
-        "C-1020 Segment 2025-07-01 Retail, now Online",
+        "C-1020 2025-07-01 Retail, now Online",
         "+ [Segment] = SRC.[Segment],",
         "run on SQLite",
     ]);
@@ -103,6 +104,11 @@ fn without_colour_the_selection_is_still_marked() {
 fn a_stop_leaves_the_other_members_in_view() {
     let project = Project::of_customers("", "K1,Ada,Riga\nK1,Ada,Bern\nK2,Bo,Rome\n", "");
     let mut app = Driver::new(launch(project.path("model.yaml")), 80, 24);
-    app.shows(&["the load would stop: duplicate-key", "K1 x stopped duplicate-key", "K2 + new"]);
-    app.press("] ] ]").shows(&["error duplicate-key", "source.csv line 2, key K1"]);
+    app.shows(&[
+        "the load would stop: duplicate-key",
+        "x 1 stopping the load",
+        "K1 duplicate-key",
+        "K2 Bo Rome",
+    ]);
+    app.press("!").shows(&["error duplicate-key", "source.csv line 2, key K1"]);
 }

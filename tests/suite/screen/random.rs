@@ -9,7 +9,7 @@ use crate::project::Project;
 
 /// All but `w` and `W`, which would write in the current folder.
 const KEYS: &str = "space space 0 1 2 3 6 u U s t r R E enter enter enter enter esc esc tab tab tab tab shift-tab [ ] \
-                    j j j k h l l g G J K pagedown z v n N o c S a e x L @ : / d D f p y m M ? q i ctrl-u 界 -";
+                    j j j k h l l g G J K pagedown z v n N o c S a e x L @ : / d D f p y m M ? q i A ! { } ctrl-u 界 -";
 
 #[derive(Clone, Debug)]
 enum Step {

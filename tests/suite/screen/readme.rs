@@ -38,5 +38,5 @@ fn every_command_that_opens_the_screen_shows_its_counts() {
 fn the_readme_s_first_keys_flip_segment() {
     let project = Project::of_samples();
     let mut terminal = Terminal::start(&project, "models/customer.yaml", &[]);
-    terminal.shows(" same").press("jj ").shows("Type 2→1").shows("2 past values would be erased");
+    terminal.shows(" unchanged").press("jj ").shows("Type 2→1").shows("2 past values would be erased");
 }

@@ -25,7 +25,8 @@ fn a_damaged_member_has_a_timeline_before_and_after_its_repair() {
 fn a_fix_on_request_changes_the_preview_and_the_script() {
     let project = Project::of_customers("", SOURCE, DAMAGED);
     let mut app = Driver::on(&project);
-    app.shows(&["Repair"])
+    app.press("v")
+        .shows(&["Repair"])
         .press("F")
         .shows(&["--merge-identical would remove 1 version"])
         .lacks("K2 identical");
@@ -39,5 +40,5 @@ fn a_fix_on_request_changes_the_preview_and_the_script() {
 
 #[test]
 fn a_sound_table_has_no_tab_for_it() {
-    Driver::on(&customers("")).lacks("Repair").press("F").shows(&["There is nothing to repair."]);
+    Driver::on(&customers("")).press("v").lacks("Repair").press("F").shows(&["There is nothing to repair."]);
 }

@@ -8,7 +8,11 @@ use crate::project::Project;
 fn open_flip_undo_save_and_quit() {
     let project = customers("");
     let mut terminal = Terminal::start(&project, "model.yaml", &[]);
-    terminal.shows("Oslo → Riga").press("j\x1b[B ").shows("1 → 0 expire").shows("past value would be erased");
+    terminal
+        .shows("Oslo → Riga")
+        .press("j\x1b[B ")
+        .shows("1 → 0 expired")
+        .shows("past value would be erased");
     terminal.press("u").shows("Undid").press("0s").shows("Saved").press("q").ends_with(0);
     assert!(project.read("model.yaml").contains("{name: city, change: type0}"));
 }
@@ -67,7 +71,7 @@ fn a_snapshot_opens_as_a_draft_and_replaces_no_model() {
 fn the_demo_needs_no_files_and_leaves_none() {
     let project = Project::empty();
     let mut terminal = Terminal::start(&project, "demo", &[("TMPDIR", project.path("").to_str().unwrap())]);
-    terminal.shows("7 expire").press("\x03").ends_with(130);
+    terminal.shows("7 expired").press("\x03").ends_with(130);
     assert_eq!(project.path("").read_dir().unwrap().count(), 0);
 }
 

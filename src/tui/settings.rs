@@ -57,7 +57,11 @@ pub fn all(model: &Model) -> Vec<Setting> {
             "the versions that Type 1 rewrites",
         ),
         Setting::typed("rules.dedupe_by", rules.ranking(), "the column that picks among a key's rows"),
-        Setting::one_of::<Grain>("timeline.grain", &timeline.grain, "the smallest step of time"),
+        Setting::one_of::<Grain>(
+            "timeline.grain",
+            &timeline.grain,
+            "the smallest step of time between two versions",
+        ),
         Setting::one_of::<End>("timeline.end", &timeline.end, "whether a version's end is in it"),
         Setting::typed("timeline.open_end", date(timeline.open_end), "the end of a current version"),
         Setting::typed("timeline.first_start", date(timeline.first_start), "the start of a first version"),
