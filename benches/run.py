@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times scdtui against DuckDB's fastest hand-written query, and checks the counts of both.
 
-    python3 benches/run.py [plan] [commands] [shapes] [screen] [facts] [scale] [--members N] [--warm]
+    python3 benches/run.py [plan] [commands] [shapes] [against_plain] [screen] [facts] [scale] [--members N] [--warm]
 
 Builds the release binary unless SCDTUI names one, and keeps its data and DuckDB's command line under target/bench.
 Needs Linux or macOS.
@@ -121,6 +121,13 @@ class Bench:
             confirm(json.loads(ours.output)["summary"], counts)
             confirm(theirs, counts)
 
+    def against_plain(self) -> None:
+        """Here the second time is scdtui's own on the plain files."""
+        for name in ("trimmed key", "case-blind key", "a feed, one event for each member"):
+            folder, command = self.reshaped(shapes.SHAPES[name])[0], [self.tools.scdtui, *PLAN]
+            shaped, plain = in_turns(self.rounds, self.repeats, (command, folder), (command, data(self.members)))
+            show(f"{name}, against scdtui on the plain files", self.members, shaped, plain, size(folder))
+
     def scale(self) -> None:
         self.count("`plan`", self.members * 10)
 
@@ -150,7 +157,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["plan", "commands", "shapes", "scale", "screen", "facts"]
+    parts = ["plan", "commands", "shapes", "against_plain", "scale", "screen", "facts"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all but scale")
     parser.add_argument("--members", type=int, default=1_000_000)
