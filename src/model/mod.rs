@@ -123,6 +123,16 @@ impl Model {
         self.housekeeping.keeps_history() && column.change != Change::Key && !self.overwrites_history(column)
     }
 
+    /// Whether each version keeps the last value that `column` had in its time.
+    pub fn keeps_last_value(&self, column: &Column) -> bool {
+        column.change.overwrites() && !self.overwrites_history(column)
+    }
+
+    /// Whether two versions that differ in `column` each hold history, so that neither can stand for both.
+    pub fn sets_versions_apart(&self, column: &Column) -> bool {
+        column.change.makes_version() || self.keeps_last_value(column)
+    }
+
     /// Whether `column` is a Type 1 column that rewrites expired rows too.
     pub fn overwrites_history(&self, column: &Column) -> bool {
         column.change == Change::Type1

@@ -35,7 +35,7 @@ impl FeedRouter {
             type2: mask(&|it| it.change.makes_version()),
             fixed: mask(&|it| it.change == Change::Fixed),
             everywhere: mask(&|it| model.overwrites_history(it)),
-            in_place: mask(&|it| it.change.overwrites() && !model.overwrites_history(it)),
+            in_place: mask(&|it| model.keeps_last_value(it)),
             late: model.rules.late,
             adds_tombstones: feed.deletes() && feed.on_delete == OnDelete::Tombstone,
         }

@@ -27,6 +27,15 @@ pub fn between(base: &Model, proposed: &Model) -> Vec<String> {
                 );
                 let differences = differences(column_settings(base, old), column_settings(proposed, column));
                 changes.extend(differences.map(|difference| format!("{}: {difference}", column.name)));
+                if old.change != Change::Type1
+                    && column.change == Change::Type1
+                    && proposed.keeps_past_values(column)
+                {
+                    changes.push(format!(
+                        "{}: only the current row is overwritten, so its past values stay",
+                        column.name
+                    ));
+                }
             }
         }
     }

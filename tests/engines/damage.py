@@ -162,7 +162,10 @@ class Damaged:
         at = self.random.randrange(len(versions))
         middle = versions[at].start + timedelta(days=5)
         earlier = self.add(versions, at, start=middle)
-        earlier.end, earlier.is_current, earlier.name = middle - self.convention.gap, False, "Old"
+        earlier.end, earlier.is_current = middle - self.convention.gap, False
+        # Where only the current row is overwritten, another name would be history.
+        if self.convention.model.get("rules", {}).get("overwrite") != "current":
+            earlier.name = "Old"
 
     def repeat(self, versions):
         """As a load that ran twice leaves it. Only a numbered key says which of the two is the earlier."""

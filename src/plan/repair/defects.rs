@@ -77,7 +77,7 @@ impl<'a> Inspector<'a> {
             flag: field(Current).map(|at| Place { trim: target.fields[at].trim, ..Place::exact(Some(at)) }),
             number: field(Version),
             tracked: columns
-                .filter(|(column, _)| column.change.makes_version())
+                .filter(|(column, _)| model.sets_versions_apart(column))
                 .map(|(_, it)| it.target)
                 .collect(),
             open_from: micros_of(timeline.any_open_from()),

@@ -67,9 +67,7 @@ pub fn notes(cx: &SqlContext, about_form: Option<String>) -> Vec<Sql> {
         }),
         listed("A change makes a new version:", &|it| Condition::Type2Differs.watches(model, it)),
         listed(everywhere, &|it| model.overwrites_history(it)),
-        listed("A change is overwritten on the current version:", &|it| {
-            it.change.overwrites() && !model.overwrites_history(it)
-        }),
+        listed("A change is overwritten on the current version:", &|it| model.keeps_last_value(it)),
         listed("A change stops the load:", &|it| it.change == Change::Fixed),
     ];
     let hashes = cx.dialect.hash.note.filter(|_| cx.hashes().next().is_some());

@@ -83,10 +83,11 @@ fn is_unclear(rx: &RepairContext) -> Expr {
 
 /// A number that a member's versions share if they agree in every tracked column.
 fn tracked_values(rx: &RepairContext) -> Option<Expr> {
-    let tracked = rx.model.columns.iter().filter(|column| column.change.makes_version()).flat_map(|column| {
-        let value = rx.by_value(rx.comparable(rx.stored(TGT, column), column.value_type), column);
-        rx.distinguishing(value, column.value_type)
-    });
+    let tracked =
+        rx.model.columns.iter().filter(|column| rx.model.sets_versions_apart(column)).flat_map(|column| {
+            let value = rx.by_value(rx.comparable(rx.stored(TGT, column), column.value_type), column);
+            rx.distinguishing(value, column.value_type)
+        });
     let flags =
         [Deleted, Inferred].into_iter().filter_map(|flag| rx.is_flagged(TGT, flag, true)).map(as_flag);
     let values = tracked.chain(flags).collect_vec();

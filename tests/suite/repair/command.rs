@@ -122,6 +122,19 @@ fn a_flip_to_type_1_leaves_versions_that_check_reports_and_a_merge_joins() {
 }
 
 #[test]
+fn versions_whose_past_values_a_flip_has_kept_are_not_identical() {
+    let rows = ["7 K1 Oslo 1 2 N", "3 K1 Bern 2 3 N", "10 K1 Riga 3 open Y"];
+    let project = damaged("rules: {missing: keep, overwrite: current}", &rows);
+    let checked = project.run("check model.yaml --set city=type1 --format json").json();
+    assert!(!codes(&checked["models"][0]).contains(&"identical-versions"));
+    // A wrong flag has the script run on the member too.
+    project.write("target.csv", &project.read("target.csv").replacen("false", "true", 1));
+    project.run("repair model.yaml --set city=type1 --merge-identical --out repaired.csv").expect(0, &[]);
+    assert_eq!(project.read("repaired.csv"), format!("{TARGET_HEADER}{}", spelled(&rows)));
+    project.run("diff model.yaml --set city=type1 --target repaired.csv").expect(0, &["past values stay"]);
+}
+
+#[test]
 fn the_json_has_each_change_and_all_lists_every_member() {
     let rows = (1..=30).map(|key| format!("{key} K{key} Oslo 1 open N")).collect_vec();
     let project = damaged("", &rows.iter().map(String::as_str).collect_vec());

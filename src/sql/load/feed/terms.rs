@@ -57,11 +57,6 @@ impl<'a> FeedContext<'a> {
         column.change == Change::Type6 || self.model.overwrites_history(column)
     }
 
-    /// Whether each version keeps the last value that the column had in its time.
-    pub fn keeps_last_value(&self, column: &Column) -> bool {
-        column.change.overwrites() && !self.model.overwrites_history(column)
-    }
-
     /// One of the script's own columns of `ROW`.
     pub fn at(&self, name: &str) -> Expr {
         self.own_column(ROW, name)

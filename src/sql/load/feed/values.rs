@@ -71,7 +71,7 @@ pub fn sources(cx: &FeedContext) -> [Selected; 6] {
     let of_newest = |differs: Option<Expr>| differs.map(|differs| cx.is_found(NEWEST).and(differs));
     let type1 = cx.any_differs(OLD, NEWEST, cx.attributes().filter(|it| cx.model.overwrites_history(it)));
     let today = cx.marked(Change::Type6).map(|it| cx.differs_in(OLD, &it.current_column, NEWEST, it));
-    let own = cx.any_differs(OLD, ROW, cx.attributes().filter(|it| cx.keeps_last_value(it)));
+    let own = cx.any_differs(OLD, ROW, cx.attributes().filter(|it| cx.model.keeps_last_value(it)));
     let is_corrected = cx.is_set(ROW, IS_CORRECTED).and(cx.is_set(ROW, IS_LIVE));
     [
         cx.bit(IS_FRESH, cx.is_absent(OLD).or(is_corrected)),

@@ -141,7 +141,7 @@ fn compared(cx: &FeedContext, rows: Named) -> Named {
             let is_news = cx.at(since).is_null().or(cx.at(HAPPENED_AT).is(">", cx.at(since)));
             Some(all([is_kind(cx, EVENT), is_live(), is_news, cx.any_differs(overwritten, ROW, columns)?]))
         };
-        let here = cx.attributes().filter(|it| cx.keeps_last_value(it)).collect_vec();
+        let here = cx.attributes().filter(|it| cx.model.keeps_last_value(it)).collect_vec();
         let everywhere = cx.attributes().filter(|it| cx.reaches_every_version(it)).collect_vec();
         columns.push(cx.bit(OVERWRITES, overwrites(here, KNOWN_AT)));
         columns.push(cx.bit(OVERWRITES_ALL, overwrites(everywhere, VALUES_AT)));
