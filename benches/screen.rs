@@ -122,7 +122,7 @@ fn main() -> Result<()> {
 
     bench.press(&"j".repeat(type2.context("the model needs a Type 2 column to flip")?))?;
     bench.press(" ")?;
-    bench.expect("Type 2→1")?;
+    bench.expect(if model.loader.is_none() { "Type 2→1" } else { "Flip diff" })?;
     bench.press("u")?;
     bench.measure("Flip Type 2 to Type 1", ROUNDS, " ", "u")?;
     bench.measure("Flip back at once", ROUNDS, "  ", "")?;
