@@ -113,12 +113,12 @@ impl Members {
     /// `None` also beyond the last member.
     #[inline]
     pub fn source_row(&self, member: MemberId) -> Option<usize> {
-        self.source_rows.get(member.index()).filter(|&&row| row != NONE).map(|&row| row as usize)
+        self.held_source_row(member).map(|&row| row as usize)
     }
 
     #[inline]
     pub fn held_source_row(&self, member: MemberId) -> Option<&u32> {
-        Some(&self.source_rows[member.index()]).filter(|&&row| row != NONE)
+        self.source_rows.get(member.index()).filter(|&&row| row != NONE)
     }
 
     #[inline]

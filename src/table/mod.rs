@@ -135,7 +135,11 @@ impl Table {
 
     /// Whether `Row::base_row` is a row of `other`, and `Row::equals_base` speaks of `width` fields.
     pub fn has_base(&self, other: &Self, width: usize) -> bool {
-        self.base.as_ref().zip(other.as_base(width)).is_some_and(|(own, other)| own.is(&other))
+        other.as_base(width).is_some_and(|base| self.is_based_on(&base))
+    }
+
+    fn is_based_on(&self, base: &Base) -> bool {
+        self.base.as_ref().is_some_and(|own| own.is(base))
     }
 
     /// Appends a row of one canonical cell for each field.
@@ -159,8 +163,7 @@ impl Table {
 
     /// Appends a row of a table with the same fields.
     pub fn push_row(&mut self, line: u32, row: Row) {
-        if row.base_row().is_none() || self.base.as_ref().zip(row.base).is_some_and(|(own, its)| own.is(its))
-        {
+        if row.base_row().is_none() || row.base.is_some_and(|base| self.is_based_on(base)) {
             Arc::make_mut(&mut self.segments).push(line, |segment| segment.extend(row.bytes));
         } else {
             self.push(line, row.cells());
@@ -169,7 +172,7 @@ impl Table {
 
     /// Appends the rows of a table with the same fields, without copying them if it has the same base or none.
     pub fn extend(&mut self, other: Self) {
-        if other.base.as_ref().is_none_or(|its| self.base.as_ref().is_some_and(|own| own.is(its))) {
+        if other.base.as_ref().is_none_or(|base| self.is_based_on(base)) {
             Arc::unwrap_or_clone(other.segments)
                 .all
                 .into_iter()

@@ -150,8 +150,7 @@ fn overwrite_every_version(cx: &SqlContext) -> Option<Update> {
 
 fn overwrite_current_version(cx: &SqlContext) -> Option<Update> {
     let model = cx.model;
-    let columns =
-        model.columns.iter().filter(|column| column.change.overwrites() && !model.overwrites_history(column));
+    let columns = model.columns.iter().filter(|column| model.keeps_last_value(column));
     let differs = Some(any_column(columns.clone().map(|column| cx.column_differs(TGT, WRK, column)))?);
     let moved_aside =
         columns.clone().filter(|column| column.change == Change::Type3).map(|it| &it.previous_column);
